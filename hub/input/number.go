@@ -1,0 +1,81 @@
+package input
+
+import (
+	"fmt"
+	"math/big"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const (
+	maxExactFloat   = 1 << 53 // from here on a float64 skips whole numbers
+	maxNumberLength = 400     // room for the smallest float64, written out
+)
+
+var (
+	plainNumber   = regexp.MustCompile(`^[-+]?(\d+(\.\d+)?|\.\d+)([eE][-+]?\d{1,3})?$`)
+	groupedNumber = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$`)
+	commaNumber   = regexp.MustCompile(`^([-+]?\d+),(\d+)$`)
+
+	smallNumbers = strings.Fields(`zero one two three four five six seven eight nine ten eleven twelve
+		thirteen fourteen fifteen sixteen seventeen eighteen nineteen`)
+	tens = strings.Fields("twenty thirty forty fifty sixty seventy eighty ninety")
+)
+
+func (s Spec) readNumber(text string) (any, error) {
+	exact, err := readDecimal(text)
+	if err != nil {
+		return nil, err
+	}
+	nearest, _ := exact.Float64()
+	if s.Min != nil && nearest < *s.Min || s.Max != nil && nearest > *s.Max {
+		return nil, fmt.Errorf("%s is out of range. Give %s.", quote(text), s.numberHint())
+	}
+	if exact.IsInt() {
+		whole, err := strconv.Atoi(exact.Num().String())
+		if err != nil {
+			return nil, fmt.Errorf("%s is too large to keep exactly. Give a number of at most 18 digits.", quote(text))
+		}
+		return whole, nil
+	}
+	if kept, ok := new(big.Rat).SetString(formatFloat(nearest)); !ok || kept.Cmp(exact) != 0 {
+		return nil, fmt.Errorf("%s has too many digits to keep exactly. Round it to 15 digits.", quote(text))
+	}
+	return nearest, nil
+}
+
+// readDecimal reads digits, or a number below a hundred in words, with no rounding.
+func readDecimal(text string) (*big.Rat, error) {
+	if n, ok := spelledNumber(strings.ToLower(text)); ok {
+		return big.NewRat(int64(n), 1), nil
+	}
+	if len(text) > maxNumberLength {
+		return nil, ErrWrongKind
+	}
+	text = strings.Replace(text, "−", "-", 1)
+	if groupedNumber.MatchString(text) {
+		text = strings.ReplaceAll(text, ",", "")
+	}
+	if m := commaNumber.FindStringSubmatch(text); m != nil {
+		return nil, fmt.Errorf("%s could be %s.%s or two numbers. Give one number, with a point for decimals.", quote(text), m[1], m[2])
+	}
+	if plainNumber.MatchString(text) {
+		if exact, ok := new(big.Rat).SetString(text); ok {
+			return exact, nil
+		}
+	}
+	return nil, ErrWrongKind
+}
+
+func spelledNumber(text string) (int, bool) {
+	if n := slices.Index(smallNumbers, text); n >= 0 {
+		return n, true
+	}
+	first, second, compound := strings.Cut(strings.Replace(text, "-", " ", 1), " ")
+	ten, unit := slices.Index(tens, first), slices.Index(smallNumbers[1:10], second)
+	return (ten+2)*10 + unit + 1, ten >= 0 && (unit >= 0 || !compound)
+}
+
+func formatFloat(f float64) string { return strconv.FormatFloat(f, 'f', -1, 64) }
