@@ -1,0 +1,162 @@
+package bolt
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"go.etcd.io/bbolt"
+
+	"hubbub/store"
+)
+
+// A claim is a job that is running, or whose outcome is not yet on disk.
+type claim struct {
+	name     jobName
+	failures int
+	again    time.Time // the earliest call asked for since this one began
+}
+
+// Work implements store.Store.
+func (s *Store) Work(ctx context.Context, kind string, limit int, h store.Handler) error {
+	look := make(chan struct{}, 1)
+	s.mu.Lock()
+	s.workers[kind] = look
+	s.mu.Unlock()
+
+	var running sync.WaitGroup
+	defer running.Wait()
+	slots := make(chan struct{}, limit)
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-look:
+		case <-timer.C:
+		}
+		next, err := s.claimDue(kind, limit-len(slots), func(c *claim, repeat bool) {
+			slots <- struct{}{}
+			running.Go(func() {
+				s.call(ctx, h, c, repeat)
+				<-slots
+				signal(look)
+			})
+		})
+		if err != nil {
+			return err
+		}
+		if !next.IsZero() {
+			// The cap lets a clock that was set, or a machine that slept, catch up.
+			timer.Reset(min(time.Until(next), time.Minute))
+		}
+	}
+}
+
+// claimDue starts up to room jobs, and returns when the next one falls due.
+func (s *Store) claimDue(kind string, room int, start func(c *claim, repeat bool)) (next time.Time, err error) {
+	s.mu.Lock() // before the snapshot, or it could show a job whose claim was just released
+	defer s.mu.Unlock()
+	err = s.db.View(func(tx *bbolt.Tx) error {
+		jobs, now := jobsIn(tx), time.Now()
+		for name, at := range jobs.inOrder(kind) {
+			switch {
+			case room == 0:
+				return nil
+			case s.claims[name] != nil:
+				continue
+			case at.After(now):
+				next = at
+				return nil
+			}
+			_, failures := jobs.find(name)
+			s.claims[name] = &claim{name: name, failures: failures}
+			start(s.claims[name], failures > 0 || at.Before(s.opened.Truncate(time.Microsecond)))
+			room--
+		}
+		return nil
+	})
+	return next, err
+}
+
+// call runs a job, and runs it again at once if it was woken meanwhile.
+func (s *Store) call(ctx context.Context, h store.Handler, c *claim, repeat bool) {
+	for {
+		again, err := h(ctx, store.Job{Key: c.name.key, Repeat: repeat})
+		if repeat = err != nil; repeat {
+			c.failures++
+			if again.IsZero() {
+				again = time.Now().Add(store.Backoff(c.failures))
+			}
+			if ctx.Err() == nil {
+				slog.Warn("a job failed and will be tried again", "kind", c.name.kind, "key", c.name.key, "error", err)
+			}
+		} else {
+			c.failures = 0
+		}
+		if !s.goesOn(ctx, c, again) {
+			return
+		}
+	}
+}
+
+// goesOn reports whether the job is due again. If not, its outcome is left for the writer.
+func (s *Store) goesOn(ctx context.Context, c *claim, again time.Time) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	c.again = store.Earliest(c.again, again)
+	if !c.again.IsZero() && !c.again.After(time.Now()) && ctx.Err() == nil {
+		c.again = time.Time{}
+		return true
+	}
+	s.outcomes = append(s.outcomes, c)
+	signal(s.ended)
+	return false
+}
+
+func (s *Store) takeOutcomes() []*claim {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	outcomes := s.outcomes
+	s.outcomes = nil
+	return outcomes
+}
+
+func (s *Store) returnOutcomes(outcomes []*claim) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.outcomes = append(s.outcomes, outcomes...)
+}
+
+// announce tells workers and running jobs what has just been committed.
+func (s *Store) announce(outcomes []*claim, group []*commit) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, c := range outcomes {
+		delete(s.claims, c.name)
+		if !c.again.IsZero() {
+			signal(s.workers[c.name.kind])
+		}
+	}
+	for _, c := range group {
+		if c.refusal != nil {
+			continue
+		}
+		for _, wake := range c.batch.Wakes {
+			if running := s.claims[jobName{wake.Kind, wake.Key}]; running != nil {
+				running.again = store.Earliest(running.again, wake.At)
+			} else {
+				signal(s.workers[wake.Kind])
+			}
+		}
+	}
+}
+
+func signal(c chan struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}

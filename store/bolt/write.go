@@ -1,0 +1,194 @@
+package bolt
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"strconv"
+	"time"
+
+	"go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+
+	"hubbub/store"
+)
+
+const (
+	maxGroup = 512
+	// outcomeDelay is how long a job's outcome waits to share the sync of
+	// another commit. Losing it costs only one needless call of the job.
+	outcomeDelay = 20 * time.Millisecond
+)
+
+type commit struct {
+	batch   *store.Batch
+	refusal error
+	done    chan error
+}
+
+// Commit implements store.Store.
+func (s *Store) Commit(ctx context.Context, b *store.Batch) error {
+	if err := checkKeys(b); err != nil {
+		return err
+	}
+	c := &commit{batch: b, done: make(chan error, 1)}
+	select {
+	case s.commits <- c:
+		return <-c.done
+	case <-s.closing:
+		return bolterrors.ErrDatabaseNotOpen
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// checkKeys keeps one bad batch from failing the group that it would join.
+func checkKeys(b *store.Batch) error {
+	const maxKey = 2048
+	longest := 0
+	for key := range b.Writes {
+		longest = max(longest, len(key))
+	}
+	for _, count := range b.Counts {
+		longest = max(longest, len(count.Key))
+	}
+	for _, wake := range b.Wakes {
+		longest = max(longest, len(wake.Key))
+	}
+	if longest > maxKey {
+		return fmt.Errorf("store: a key of %d bytes is over the limit of %d", longest, maxKey)
+	}
+	return nil
+}
+
+// write is the one writer. Commits that arrive during a sync share the next one.
+func (s *Store) write() {
+	defer close(s.closed)
+	var overdue <-chan time.Time
+	for {
+		var group []*commit
+		select {
+		case c := <-s.commits:
+			group = s.gather(c)
+		case <-s.ended:
+			if overdue == nil {
+				overdue = time.After(outcomeDelay)
+			}
+			continue
+		case <-overdue:
+		case <-s.closing:
+			s.flush(nil)
+			return
+		}
+		overdue = nil
+		if !s.flush(group) {
+			overdue = time.After(time.Second)
+		}
+	}
+}
+
+func (s *Store) gather(first *commit) []*commit {
+	group := []*commit{first}
+	for len(group) < maxGroup {
+		select {
+		case c := <-s.commits:
+			group = append(group, c)
+		default:
+			return group
+		}
+	}
+	return group
+}
+
+// flush writes the waiting outcomes and the group in one transaction.
+func (s *Store) flush(group []*commit) (ok bool) {
+	outcomes := s.takeOutcomes()
+	if len(outcomes)+len(group) == 0 {
+		return true
+	}
+	err := s.db.Update(func(tx *bbolt.Tx) error {
+		records, jobs := tx.Bucket(recordsBucket), jobsIn(tx)
+		// Outcomes go first, or they would delete a job that the group wakes.
+		for _, c := range outcomes {
+			if err := jobs.reschedule(c.name, c.again, c.failures); err != nil {
+				return err
+			}
+		}
+		for _, c := range group {
+			if c.refusal = admit(records, c.batch); c.refusal != nil {
+				continue
+			}
+			if err := apply(records, jobs, c.batch); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		err = fmt.Errorf("write the store: %w", err)
+		slog.Error("the store cannot be written", "error", err)
+		s.returnOutcomes(outcomes)
+	} else {
+		s.announce(outcomes, group)
+	}
+	for _, c := range group {
+		if err != nil {
+			c.refusal = err
+		}
+		c.done <- c.refusal
+	}
+	return err == nil
+}
+
+func admit(records *bbolt.Bucket, b *store.Batch) error {
+	for key, version := range b.Expect {
+		if versionOf(records.Get([]byte(key))) != version {
+			return store.ErrConflict
+		}
+	}
+	for _, count := range b.Counts {
+		if counted(records, count.Key) >= count.Ceiling {
+			return store.ErrConflict
+		}
+	}
+	return nil
+}
+
+func apply(records *bbolt.Bucket, jobs jobTable, b *store.Batch) error {
+	version, err := records.NextSequence()
+	if err != nil {
+		return err
+	}
+	now := time.Now()
+	set := func(key string, value []byte) error {
+		if value == nil {
+			return records.Delete([]byte(key))
+		}
+		return records.Put([]byte(key), encodeRecord(version, now, value))
+	}
+	for key, value := range b.Writes {
+		if err := set(key, value); err != nil {
+			return err
+		}
+	}
+	for _, count := range b.Counts {
+		if err := set(count.Key, []byte(strconv.Itoa(counted(records, count.Key)+1))); err != nil {
+			return err
+		}
+	}
+	for _, wake := range b.Wakes {
+		if err := jobs.wake(jobName{wake.Kind, wake.Key}, wake.At); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func counted(records *bbolt.Bucket, key string) int {
+	stored := records.Get([]byte(key))
+	if stored == nil {
+		return 0
+	}
+	n, _ := strconv.Atoi(string(stored[recordHeader:])) // any other value counts from zero
+	return n
+}

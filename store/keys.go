@@ -1,0 +1,54 @@
+package store
+
+import (
+	"crypto/rand"
+	"encoding/base32"
+	"encoding/binary"
+	"strings"
+	"sync"
+	"time"
+)
+
+var partEscaper = strings.NewReplacer("%", "%25", "/", "%2F")
+
+// Key joins parts so that no part can pose as two. An empty last part makes a
+// prefix for everything under the others.
+func Key(parts ...string) string {
+	var key strings.Builder
+	key.Grow(96)
+	for i, part := range parts {
+		if i > 0 {
+			key.WriteByte('/')
+		}
+		key.WriteString(partEscaper.Replace(part))
+	}
+	return key.String()
+}
+
+// LastPart returns the id that ends a key.
+func LastPart(key string) string { return key[strings.LastIndexByte(key, '/')+1:] }
+
+// IDLength is the length of every id that NewID returns.
+const IDLength = 16
+
+var (
+	idEncoding = base32.NewEncoding("0123456789abcdefghjkmnpqrstvwxyz")
+	idClock    struct {
+		sync.Mutex
+		last int64
+	}
+)
+
+// NewID returns an id that sorts after those made before it, so that keys
+// holding one scan in order of creation. It is not a secret.
+func NewID() string {
+	idClock.Lock()
+	idClock.last = max(idClock.last+1, time.Now().UnixMicro())
+	micros := idClock.last
+	idClock.Unlock()
+
+	var id [10]byte // 56 bits of time, then 24 random ones to tell nodes apart
+	binary.BigEndian.PutUint64(id[:], uint64(micros)<<8)
+	rand.Read(id[7:])
+	return idEncoding.EncodeToString(id[:])
+}
