@@ -1,0 +1,127 @@
+// Package openai speaks OpenAI's Responses API.
+package openai
+
+import (
+	"context"
+	"errors"
+
+	"github.com/openai/openai-go/v3/option"
+	"github.com/openai/openai-go/v3/packages/param"
+	"github.com/openai/openai-go/v3/responses"
+
+	"hubbub/agent/llm"
+)
+
+// minOutputTokens is the lowest cap that the API accepts.
+const minOutputTokens = 16
+
+type model struct {
+	responses responses.ResponseService
+}
+
+// New returns the bare translation, which provider.New completes.
+func New(baseURL, apiKey string, client llm.Doer) llm.Model {
+	// The SDK's root client would read the environment and link in every other service.
+	return &model{responses.NewResponseService(
+		option.WithBaseURL(baseURL),
+		option.WithAPIKey(apiKey),
+		option.WithHTTPClient(client),
+		option.WithMaxRetries(0),
+	)}
+}
+
+func (m *model) Complete(ctx context.Context, r llm.Request) (llm.Reply, error) {
+	params := responses.ResponseNewParams{
+		Model:        r.Model,
+		Instructions: optional(r.System),
+		Input:        responses.ResponseNewParamsInputUnion{OfInputItemList: input(r.Messages)},
+		Tools:        tools(r.Tools),
+		Store:        param.NewOpt(false),
+	}
+	if r.MaxTokens > 0 {
+		params.MaxOutputTokens = param.NewOpt(int64(max(r.MaxTokens, minOutputTokens)))
+	}
+	res, err := m.responses.New(ctx, params)
+	switch {
+	case err != nil:
+		return llm.Reply{}, err
+	case res != nil && res.Status == responses.ResponseStatusFailed:
+		return llm.Reply{}, errors.New("the response failed: " + res.Error.Message)
+	case res == nil || !res.JSON.Output.Valid():
+		return llm.Reply{}, errors.New("no output")
+	}
+	return reply(res), nil
+}
+
+func optional(text string) param.Opt[string] {
+	if text == "" {
+		return param.Opt[string]{}
+	}
+	return param.NewOpt(text)
+}
+
+func tools(offered []llm.Tool) []responses.ToolUnionParam {
+	var out []responses.ToolUnionParam
+	for _, t := range offered {
+		// Strict mode, the default, would make the model fill every optional argument.
+		function := responses.FunctionToolParam{Name: t.Name, Description: optional(t.Description), Strict: param.NewOpt(false)}
+		// The typed field is a map, which would lose the order of the properties.
+		function.SetExtraFields(map[string]any{"parameters": t.Parameters})
+		out = append(out, responses.ToolUnionParam{OfFunction: &function})
+	}
+	return out
+}
+
+func input(messages []llm.Message) responses.ResponseInputParam {
+	var items responses.ResponseInputParam
+	for _, m := range messages {
+		switch m.Role {
+		case llm.User:
+			items = append(items, responses.ResponseInputItemParamOfMessage(m.Text, responses.EasyInputMessageRoleUser))
+		case llm.Assistant:
+			if m.Text != "" {
+				items = append(items, responses.ResponseInputItemParamOfMessage(m.Text, responses.EasyInputMessageRoleAssistant))
+			}
+			for _, c := range m.Calls {
+				items = append(items, responses.ResponseInputItemParamOfFunctionCall(string(c.Arguments), c.ID, c.Name))
+			}
+		case llm.ToolResult:
+			result := responses.ResponseInputItemParamOfFunctionCallOutput(m.ResultText())
+			result.OfFunctionCallOutput.CallID = param.NewOpt(m.CallID)
+			items = append(items, result)
+		}
+	}
+	return items
+}
+
+func reply(res *responses.Response) llm.Reply {
+	r := llm.Reply{
+		Message: llm.Message{Text: res.OutputText()},
+		Usage:   llm.Usage{Input: int(res.Usage.InputTokens), Output: int(res.Usage.OutputTokens)},
+	}
+	switch {
+	case res.IncompleteDetails.Reason == "content_filter":
+		r.Stop = llm.Refused
+	case res.Status == responses.ResponseStatusIncomplete:
+		r.Stop = llm.Truncated
+	}
+	for _, item := range res.Output {
+		if item.Type == "function_call" {
+			r.Message.Calls = append(r.Message.Calls, llm.Call{ID: item.CallID, Name: item.Name, Arguments: arguments(item)})
+		}
+		for _, part := range item.Content {
+			if part.Type == "refusal" {
+				r.Message.Text, r.Stop = part.Refusal, llm.Refused
+			}
+		}
+	}
+	return r
+}
+
+// arguments returns a call's JSON text, whether or not it came wrapped in a string.
+func arguments(call responses.ResponseOutputItemUnion) []byte {
+	if raw := call.JSON.Arguments.Raw(); raw != "" && raw[0] != '"' {
+		return []byte(raw)
+	}
+	return []byte(call.Arguments.OfString)
+}

@@ -1,0 +1,129 @@
+// Package provider makes a model from its entry in hubbub.yaml. The adapters
+// only translate: whatever must hold for all of them is done here, once.
+package provider
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"hubbub/agent/llm"
+	"hubbub/agent/llm/anthropic"
+	"hubbub/agent/llm/compatible"
+	"hubbub/agent/llm/openai"
+	"hubbub/guardrails"
+)
+
+// Config is one entry under providers.
+type Config struct {
+	Type    string `yaml:"type"`    // compatible, openai or anthropic
+	BaseURL string `yaml:"baseUrl"` // required for compatible; the others default to their vendor
+	APIKey  string `yaml:"apiKey"`  // optional for compatible
+}
+
+// vendorURLs holds each type and its default base URL.
+var vendorURLs = map[string]string{
+	"compatible": "",
+	"openai":     "https://api.openai.com/v1",
+	"anthropic":  "https://api.anthropic.com",
+}
+
+// resolved forgives letter case and the white space of a pasted value, and fills in the default URL.
+func (c Config) resolved() Config {
+	c.Type = strings.ToLower(strings.TrimSpace(c.Type))
+	c.BaseURL = strings.TrimRight(cmp.Or(strings.TrimSpace(c.BaseURL), vendorURLs[c.Type]), "/")
+	c.APIKey = strings.TrimSpace(c.APIKey)
+	return c
+}
+
+// Validate reports the entry's faults, all in one Configuration error.
+func (c Config) Validate() error {
+	c = c.resolved()
+	if _, known := vendorURLs[c.Type]; !known {
+		return guardrails.Errorf(guardrails.Configuration,
+			"type is %q: use openai, anthropic, or compatible (Ollama, vLLM, Gemini, Azure, gateways).", c.Type)
+	}
+	if faults := strings.TrimSpace(c.urlFault() + " " + c.keyFault()); faults != "" {
+		return guardrails.Errorf(guardrails.Configuration, "%s", faults)
+	}
+	return nil
+}
+
+// urlFault does not quote the URL, which may hold a secret.
+func (c Config) urlFault() string {
+	u, err := url.Parse(c.BaseURL)
+	switch {
+	case err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https":
+		return "baseUrl must be an http or https address, such as http://127.0.0.1:11434/v1."
+	case u.User != nil || strings.ContainsAny(c.BaseURL, "?#"):
+		return "baseUrl must have no user, password, query or fragment: a key belongs in apiKey."
+	}
+	for _, endpoint := range []string{"/chat/completions", "/responses", "/messages"} {
+		if strings.HasSuffix(u.Path, endpoint) {
+			return "baseUrl must not name the endpoint: remove " + endpoint + " from its end."
+		}
+	}
+	return ""
+}
+
+func (c Config) keyFault() string {
+	switch {
+	case c.APIKey == "" && c.Type != "compatible":
+		return "apiKey is missing: set it, or use the type compatible for a server that needs no key."
+	case strings.ContainsFunc(c.APIKey, func(r rune) bool { return r <= ' ' || r > '~' }):
+		return "apiKey has a space, a line break or a character that is not ASCII: copy the key again."
+	}
+	return ""
+}
+
+// New returns the model that c describes, without contacting it. It uses a copy
+// of client that follows no redirects; nil means http.DefaultClient.
+func New(c Config, client *http.Client) (llm.Model, error) {
+	if err := c.Validate(); err != nil {
+		return nil, err
+	}
+	c = c.resolved()
+	m := model{server: newServer(c, cmp.Or(client, http.DefaultClient))}
+	switch c.Type {
+	case "openai":
+		m.adapter = openai.New(c.BaseURL, c.APIKey, m.server)
+	case "anthropic":
+		m.adapter = anthropic.New(c.BaseURL, c.APIKey, m.server)
+	default:
+		var err error
+		if m.adapter, err = compatible.New(c.BaseURL, c.APIKey, m.server); err != nil {
+			return nil, err
+		}
+	}
+	return m, nil
+}
+
+type model struct {
+	adapter llm.Model
+	server  *server
+}
+
+func (m model) Complete(ctx context.Context, r llm.Request) (llm.Reply, error) {
+	r, err := prepare(r)
+	if err != nil {
+		return llm.Reply{}, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, llm.MaxWait)
+	defer cancel()
+	reply, err := m.adapter.Complete(ctx, r)
+	switch {
+	case err == nil:
+		return settle(r, reply), nil
+	case errors.Is(ctx.Err(), context.Canceled):
+		return llm.Reply{}, context.Canceled
+	case ctx.Err() != nil || errors.Is(err, context.DeadlineExceeded):
+		return llm.Reply{}, m.server.timedOut()
+	}
+	if typed, ok := guardrails.AsError(err); ok {
+		return llm.Reply{}, typed
+	}
+	return llm.Reply{}, m.server.unusable(err)
+}

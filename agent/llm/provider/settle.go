@@ -1,0 +1,64 @@
+package provider
+
+import (
+	"bytes"
+	"crypto/rand"
+	"encoding/json"
+
+	"hubbub/agent/llm"
+)
+
+// bytesPerToken is the usual rate for English and JSON.
+const bytesPerToken = 4
+
+// settle makes an adapter's reply to r keep the promises of llm.Reply. An
+// adapter names the stop reason only if it is Truncated or Refused, because
+// some servers say "stop" even when they call tools.
+func settle(r llm.Request, reply llm.Reply) llm.Reply {
+	reply.Message.Role = llm.Assistant
+	if reply.Usage.Input <= 0 {
+		reply.Usage.Input = r.Size() / bytesPerToken
+	}
+	if reply.Usage.Output <= 0 {
+		reply.Usage.Output = reply.Message.Size() / bytesPerToken
+	}
+	switch {
+	case reply.Stop != "":
+		// A call that was cut short can look whole and lack an argument.
+		reply.Message.Calls = nil
+	case len(reply.Message.Calls) > 0:
+		reply.Stop = llm.Calling
+		settleCalls(reply.Message.Calls, r.Messages)
+	default:
+		reply.Stop = llm.Done
+	}
+	return reply
+}
+
+// settleCalls gives each call storable arguments and an id of its own: some
+// servers send none, and some count from zero in every reply.
+func settleCalls(calls []llm.Call, history []llm.Message) {
+	taken := map[string]bool{"": true}
+	for _, m := range history {
+		taken[m.CallID] = true
+	}
+	for i, c := range calls {
+		if taken[c.ID] {
+			calls[i].ID = rand.Text()[:9] // Mistral takes nothing but nine letters and digits
+		}
+		taken[calls[i].ID] = true
+		calls[i].Arguments = storableArguments(c)
+	}
+}
+
+func storableArguments(c llm.Call) json.RawMessage {
+	var out bytes.Buffer
+	switch written := string(bytes.TrimSpace(c.Arguments)); {
+	case written == "" || written == "null":
+		return json.RawMessage("{}")
+	case c.Malformed() || json.Compact(&out, c.Arguments) != nil:
+		quoted, _ := json.Marshal(written) // a string always encodes
+		return quoted
+	}
+	return out.Bytes()
+}
