@@ -1,0 +1,226 @@
+package fill
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"hubbub/hub/input"
+)
+
+// A span is the tokens from from up to, but not including, to.
+type span struct{ from, to int }
+
+func (s span) mark(flags []bool) {
+	for i := s.from; i < s.to; i++ {
+		flags[i] = true
+	}
+}
+
+func (s span) touches(flags []bool) bool { return slices.Contains(flags[s.from:s.to], true) }
+
+// A message is a request in the course of being read.
+type message struct {
+	Request
+	tokens   []token
+	fields   []*field
+	known    set
+	mentions []mention
+	// isReply is set when the job is already settled, so that the first word is not a verb.
+	isReply bool
+
+	// By token.
+	pieces   []piece // at the token that starts each
+	labelled []bool
+	negated  []bool
+	taken    []bool
+
+	values   map[string]any
+	problems []input.Problem
+	refused  []span // claimed in vain
+}
+
+func newMessage(r Request, isReply bool) *message {
+	r.Text = Clean(r.Text)
+	m := &message{Request: r, isReply: isReply, known: setOf(strings.Join(wordsOf(r.Known), " ")), values: map[string]any{}}
+	for _, spec := range r.Inputs {
+		if spec.Type != input.File {
+			m.fields = append(m.fields, newField(spec))
+		}
+	}
+	labels := labelsOf(m.fields)
+	m.tokens = scan(r.Text, func(word string) bool { return labels[labelForm(word)].field != nil })
+	n := len(m.tokens)
+	m.pieces, m.labelled, m.negated, m.taken = make([]piece, n), make([]bool, n), make([]bool, n), make([]bool, n)
+	m.findMentions(labels)
+	m.findPieces()
+	m.findNegations()
+	return m
+}
+
+// word gives token i in lower case, or "" beyond either end of the message.
+func (m *message) word(i int) string {
+	if i < 0 || i >= len(m.tokens) {
+		return ""
+	}
+	return m.tokens[i].word
+}
+
+// source gives the span as it was typed, less the quotes if it is one quotation.
+func (m *message) source(s span) string {
+	if s.to == s.from+1 {
+		return m.tokens[s.from].text
+	}
+	return m.Text[m.tokens[s.from].start:m.tokens[s.to-1].end]
+}
+
+func flagged(flags []bool, i int) bool { return i >= 0 && i < len(flags) && flags[i] }
+
+// isBreak reports whether i is punctuation, or beyond either end of the message.
+func (m *message) isBreak(i int) bool {
+	return m.word(i) != quotedWord && !strings.ContainsFunc(m.word(i), isAlphanumeric)
+}
+
+// isContent reports whether i is a word that carries meaning of its own, which nothing has explained so far.
+func (m *message) isContent(i int) bool {
+	return !m.isBreak(i) && !functionWords[m.word(i)] && !m.labelled[i] && !m.taken[i] && m.pieces[i].kind == none
+}
+
+// namesJob reports whether all of the span's words are among those that name the automation.
+func (m *message) namesJob(s span) bool {
+	words := wordsOf(m.source(s))
+	return len(words) > 0 && m.word(s.from) != quotedWord && !slices.ContainsFunc(words, func(w string) bool { return !m.known[w] })
+}
+
+func (m *message) open() []*field {
+	return slices.DeleteFunc(slices.Clone(m.fields), func(f *field) bool { return f.closed })
+}
+
+// A claim says that a span is the value of a field.
+type claim struct {
+	piece
+	field    *field
+	value    any
+	err      error
+	explicit bool // name=value or a flag: negation is already accounted for
+}
+
+func (m *message) claim(f *field, p piece, text string) claim {
+	value, err := f.Parse(text, m.Context)
+	return claim{piece: p, field: f, value: value, err: err}
+}
+
+func (c claim) wrongKind() bool { return errors.Is(c.err, input.ErrWrongKind) }
+
+// settle gives each field the value claimed for it, unless that would be a guess.
+func (m *message) settle(claims []claim) {
+	owners, shared := map[int]*field{}, make([]bool, len(m.tokens))
+	byField := map[*field][]claim{}
+	for _, c := range claims {
+		if c.field.closed || !c.explicit && m.negated[c.from] {
+			m.refused = append(m.refused, c.span)
+			continue
+		}
+		for i := c.from; i < c.to; i++ {
+			shared[i] = shared[i] || owners[i] != nil && owners[i] != c.field
+			owners[i] = c.field
+		}
+		byField[c.field] = append(byField[c.field], c)
+	}
+	for _, f := range m.fields {
+		own := byField[f]
+		if len(own) == 0 {
+			continue
+		}
+		slices.SortStableFunc(own, func(a, b claim) int { return a.from - b.from })
+		f.closed = true
+		if !slices.ContainsFunc(own, func(c claim) bool { return c.touches(shared) }) && m.agree(f, own) {
+			m.accept(f, own)
+			continue
+		}
+		for _, c := range own {
+			m.refused = append(m.refused, c.span)
+		}
+		if own[0].explicit && len(own) > 1 {
+			m.complain(f.Name, fmt.Errorf("There is more than one value for %s. Give one.", f.Name))
+		}
+	}
+	for _, c := range claims {
+		c.mark(m.taken) // no weaker pass may have what a stronger one could not place
+	}
+}
+
+// agree reports whether a field's claims are all for one value, or make up one list.
+func (m *message) agree(f *field, claims []claim) bool {
+	for i, c := range claims[1:] {
+		before := claims[i]
+		same := reflect.DeepEqual(c.value, before.value) && reflect.DeepEqual(c.err, before.err)
+		if !same && (!f.Multiple || !c.explicit && !m.onlyJoins(before.to, c.from)) {
+			return false
+		}
+	}
+	return true
+}
+
+var joiners = setOf(", and &")
+
+func (m *message) onlyJoins(from, to int) bool {
+	for i := from; i < to; i++ {
+		if !joiners[m.word(i)] && !m.labelled[i] && !prepositions[m.word(i)] || towards[m.word(i)] && !joiners[m.word(i-1)] {
+			return false
+		}
+	}
+	return true
+}
+
+func (m *message) accept(f *field, claims []claim) {
+	var items []any
+	for i, c := range claims {
+		if c.err != nil {
+			m.complain(f.Name, c.err)
+			return
+		}
+		if list, ok := c.value.([]any); ok && (i == 0 || !reflect.DeepEqual(c.value, claims[i-1].value)) {
+			items = append(items, list...)
+		}
+	}
+	if !f.Multiple {
+		m.values[f.Name] = claims[0].value
+		return
+	}
+	m.give(f, items)
+}
+
+// give parses raw as the field's value.
+func (m *message) give(f *field, raw any) {
+	if value, err := f.Parse(raw, m.Context); err != nil {
+		m.complain(f.Name, err)
+	} else {
+		m.values[f.Name] = value
+	}
+}
+
+func (m *message) complain(name string, err error) {
+	m.problems = append(m.problems, input.Problem{Name: name, Message: err.Error()})
+}
+
+func (m *message) unused() []string {
+	spans := m.refused
+	for _, p := range m.pieces {
+		if p.kind != none && p.kind != spelled && !p.touches(m.taken) && !p.touches(m.labelled) && !m.namesJob(p.span) {
+			spans = append(spans, p.span)
+		}
+	}
+	slices.SortStableFunc(spans, func(a, b span) int { return a.from - b.from })
+	var texts []string
+	seen := set{"": true}
+	for _, s := range spans {
+		if text := m.source(s); !seen[text] {
+			seen[text] = true
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
