@@ -1,11 +1,14 @@
 // Package search ranks a catalog of automations for a chat request, with no
 // language model, and says whether the best match is safe to go ahead with.
+//
+// Ranking is BM25F over stems, with a discount for typos and synonyms and a bonus
+// for word pairs, for saying a whole name and for naming a workspace. The verdict
+// looks past the score at which words matched where, and at the request's verb.
 package search
 
 import (
-	"cmp"
+	"container/heap"
 	"slices"
-	"strings"
 )
 
 // Document is what can be searched of one automation.
@@ -23,79 +26,74 @@ type Input struct {
 
 // Hit is a matching document.
 type Hit struct {
-	Doc   int
-	Score float64
+	Doc   int     // its position in the slice given to NewIndex
+	Score float64 // comparable within one result only
 }
 
 // Verdict says what to do with the hits.
 type Verdict int
 
-// The verdicts.
 const (
+	// Nothing means that no hit is worth offering.
 	Nothing Verdict = iota
+	// Several means that a person should choose from the close hits, even if there is just one.
 	Several
+	// Certain means that the first hit is what was asked for.
 	Certain
 )
 
 // Result is the answer to a request.
 type Result struct {
-	Hits    []Hit
+	Hits    []Hit // best first, whatever the verdict
 	Verdict Verdict
-	Close   int
+	Close   int // how many leading hits are worth offering: 0 for Nothing, 1 for Certain
 }
 
-// Index is immutable.
-type Index struct{ postings map[string]map[int]float64 }
-
-func terms(text string) (out []string) {
-	for _, w := range joinPhrasals(split(text)) {
-		if !stopWords[w.text] {
-			out = append(out, stem(w.text))
-		}
-	}
-	return out
-}
-
-// NewIndex indexes docs.
-func NewIndex(docs []Document) *Index {
-	ix := &Index{map[string]map[int]float64{}}
-	for i, d := range docs {
-		for weight, text := range []string{d.Description + " " + strings.Join(d.Examples, " "), d.Name} {
-			for _, t := range terms(text) {
-				if ix.postings[t] == nil {
-					ix.postings[t] = map[int]float64{}
-				}
-				ix.postings[t][i] = float64(weight + 1)
-			}
-		}
-	}
-	return ix
-}
-
-// Search ranks the documents that keep accepts.
+// Search returns up to limit hits among the documents that keep accepts, or among
+// all if keep is nil. It asks keep at most once about a document, and only about one
+// that would be a hit or would cast doubt on the first. The verdict is the same for
+// every positive limit.
+//
+// Only the first 4,096 bytes and 64 distinct words of a query count, stop words aside,
+// and a longer query is never Certain.
 func (ix *Index) Search(query string, limit int, keep func(doc int) bool) Result {
-	scores := map[int]float64{}
-	for _, t := range terms(query) {
-		for doc, w := range ix.postings[t] {
-			scores[doc] += w
+	if limit <= 0 {
+		return Result{}
+	}
+	if keep == nil {
+		keep = func(int) bool { return true }
+	}
+	t := ix.tallies.Get().(*tally)
+	defer ix.tallies.Put(t)
+	t.reset()
+
+	r := ix.read(query)
+	t.add(ix, r)
+
+	var hits []Hit
+	for len(hits) < limit && len(t.queue) > 0 {
+		if hit := heap.Pop(&t.queue).(Hit); keep(hit.Doc) {
+			hits = append(hits, hit)
 		}
 	}
-	var r Result
-	for doc, s := range scores {
-		if keep == nil || keep(doc) {
-			r.Hits = append(r.Hits, Hit{doc, s})
+	if len(hits) == 0 {
+		return Result{}
+	}
+
+	best := candidate{&t.matches[hits[0].Doc], ix.titles[hits[0].Doc]}
+	if !r.plausible(best) {
+		return Result{Hits: hits, Verdict: Nothing}
+	}
+	if r.asksFor(best) {
+		rivals := func(hit Hit) bool { return r.rivals(candidate{&t.matches[hit.Doc], ix.titles[hit.Doc]}, best) }
+		keptRival := func(hit Hit) bool { return rivals(hit) && keep(hit.Doc) }
+		if !slices.ContainsFunc(hits[1:], rivals) && !slices.ContainsFunc(t.queue, keptRival) {
+			return Result{Hits: hits, Verdict: Certain, Close: 1}
 		}
 	}
-	slices.SortFunc(r.Hits, func(a, b Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), a.Doc-b.Doc) })
-	for _, h := range r.Hits {
-		if h.Score >= 2 && h.Score > 0.75*r.Hits[0].Score {
-			r.Close++
-			r.Verdict = Several
-		}
+	offered := 1
+	for offered < len(hits) && hits[offered].Score >= closeShare*hits[0].Score {
+		offered++
 	}
-	if r.Close == 1 {
-		r.Verdict = Certain
-	}
-	r.Hits, r.Close = r.Hits[:min(limit, len(r.Hits))], min(limit, r.Close)
-	return r
+	return Result{Hits: hits, Verdict: Several, Close: offered}
 }

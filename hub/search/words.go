@@ -42,7 +42,7 @@ func split(text string) []word {
 				i++
 			}
 			glued := start > 0 && inWord(runes[start-1])
-			words = append(words, word{fold(string(runes[start:i])), clause, glued})
+			words = append(words, word{text: fold(string(runes[start:i])), clause: clause, glued: glued})
 		default:
 			i++
 			if strings.ContainsRune(",;!?()\n—。、", r) || strings.ContainsRune(".:", r) && !inWord(at(runes, i)) {
@@ -119,6 +119,10 @@ func isASCII(text string) bool {
 
 func hasDigit(text string) bool {
 	return strings.ContainsFunc(text, unicode.IsDigit)
+}
+
+func isNumber(text string) bool {
+	return strings.Trim(text, "0123456789") == ""
 }
 
 // joinPhrasals makes one word of each phrasal verb, in place: both "back up the

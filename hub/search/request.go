@@ -1,0 +1,262 @@
+package search
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// What a word of the request is worth, where a plain word matched as it stands is worth 1.
+const (
+	typoWorth     = 0.6
+	synonymWorth  = 0.6
+	relativeWorth = 0.5
+	fillerWorth   = 0.3
+	valueWorth    = 0.5
+	numberWorth   = 0.1
+	everydayWorth = 0.5
+	harmlessWorth = 0.7
+	fadeWorth     = 0.02 // lost with each word, since people say what they want first
+)
+
+// valueKinds lets a value speak for the automations that take one of its kind.
+var valueKinds = []struct {
+	stem    string
+	pattern *regexp.Regexp
+}{
+	{"date", regexp.MustCompile(`\d[-/.]\d\d?[-/.]\d\d|\d{4}[-/.]\d\d?[-/.]\d|\d(st|nd|rd|th)\b`)},
+	{"time", regexp.MustCompile(`\d:\d\d|\d[ap]m\b`)},
+	{"email", regexp.MustCompile(`\w@[\w-]+\.\w`)},
+	{"url", regexp.MustCompile(`https?://|www\.`)},
+}
+
+// maxKeywords is how many distinct words of a request are searched for: the bits in a keywordSet.
+const maxKeywords = 64
+
+const maxQueryBytes = 4096
+
+// keywordSet holds one bit for each keyword of a request.
+type keywordSet uint64
+
+// A keyword is a distinct word of the request, with the terms that may stand for it.
+type keyword struct {
+	stem     string
+	term     term
+	effect   effect
+	worth    float32
+	readings []reading
+}
+
+type reading struct {
+	term  term
+	worth float32
+	loose bool // another word of like meaning, rather than this word
+}
+
+// A mention is a word of the request in its place.
+type mention struct {
+	word
+	keyword keywordSet // empty for a stop word
+}
+
+// A request is a query, read against one index.
+type request struct {
+	spelled   string
+	mentions  []mention
+	keywords  []keyword
+	pairs     []pair
+	truncated bool
+
+	values    keywordSet // numbers, codes and dates, which no automation has to explain
+	fillers   keywordSet // "run" and "job" in "run the backup job"
+	vague     keywordSet // everyday words and harmless verbs
+	addressed keywordSet // words after "to", which name a recipient rather than a workspace
+}
+
+func (ix *Index) read(query string) *request {
+	r := &request{}
+	if len(query) > maxQueryBytes {
+		query, r.truncated = query[:maxQueryBytes], true
+	}
+	words := split(query)
+	r.spelled = spelledOut(words)
+	turns := 0
+	for _, w := range joinPhrasals(ix.rejoin(words)) {
+		if conjunctions[w.text] {
+			turns++
+		}
+		w.clause += turns
+		if stopWords[w.text] || negations[w.text] && !ix.nameWords[w.text] {
+			r.mentions = append(r.mentions, mention{word: w})
+			continue
+		}
+		texts, worth := ix.respell(w.text)
+		for _, w.text = range texts {
+			r.mentions = append(r.mentions, mention{w, r.keyword(ix, w.text, worth)})
+		}
+		if r.truncated && len(r.keywords) == maxKeywords {
+			break
+		}
+	}
+	r.link(ix)
+	r.findFillers()
+	r.findValues(ix, query)
+	return r
+}
+
+// findValues marks the words inside codes and addresses, as "CHG" in "CHG-1234",
+// and adds a keyword for each kind of value that the request has.
+func (r *request) findValues(ix *Index, query string) {
+	kinds := map[string]bool{"date": slices.ContainsFunc(r.mentions, func(m mention) bool { return calendar[m.text] != "" })}
+	for chunk := range strings.FieldsSeq(strings.ToLower(query)) {
+		if !hasDigit(chunk) && !strings.ContainsAny(strings.TrimRight(chunk, "."), "@#/.") {
+			continue
+		}
+		for _, w := range split(chunk) {
+			r.values |= r.find(stem(w.text))
+		}
+		for _, kind := range valueKinds {
+			kinds[kind.stem] = kinds[kind.stem] || kind.pattern.MatchString(chunk)
+		}
+	}
+	for _, kind := range valueKinds {
+		if kinds[kind.stem] && r.find(kind.stem) == 0 && len(r.keywords) < maxKeywords {
+			k := keyword{stem: kind.stem, term: noTerm, worth: valueWorth}
+			k.read(ix.find(kind.stem), 1, true)
+			r.values |= 1 << len(r.keywords)
+			r.keywords = append(r.keywords, k)
+		}
+	}
+}
+
+// rejoin undoes the splitting of a camelCase word that the catalog knows whole.
+func (ix *Index) rejoin(words []word) []word {
+	joined := words[:0]
+	for _, w := range words {
+		if last := len(joined) - 1; w.glued && last >= 0 {
+			whole := joined[last].text + w.text
+			if _, ok := ix.words[whole]; ok || stopWords[whole] || negations[whole] {
+				joined[last].text = whole
+				continue
+			}
+		}
+		joined = append(joined, w)
+	}
+	return joined
+}
+
+// respell returns the words that an unknown word stands for, and how sure that is.
+func (ix *Index) respell(text string) ([]string, float32) {
+	if hasDigit(text) || calendar[text] != "" || ix.knows(stem(text)) {
+		return []string{text}, 1
+	}
+	if corrected := ix.correct(text); corrected != "" {
+		return []string{corrected}, typoWorth
+	}
+	if parts := ix.parts(text); parts != nil {
+		return parts, typoWorth
+	}
+	return []string{text}, 1
+}
+
+// keyword returns the bit for a word, which it adds if it is new.
+func (r *request) keyword(ix *Index, text string, worth float32) keywordSet {
+	s := stem(text)
+	if bit := r.find(s); bit != 0 {
+		return bit
+	}
+	if len(r.keywords) == maxKeywords {
+		r.truncated = true
+		return 0
+	}
+	bit := keywordSet(1) << len(r.keywords)
+	k := keyword{stem: s, term: ix.find(s), effect: senses[s].effect, worth: worth / (1 + fadeWorth*float32(len(r.keywords)))}
+	switch {
+	case isNumber(text):
+		r.values |= bit
+		k.worth *= numberWorth
+	case (hasDigit(text) || calendar[text] != "") && !ix.nameWords[text] && senses[s].synonyms == nil:
+		r.values |= bit
+		k.worth *= valueWorth
+	case everyday[s]:
+		r.vague |= bit
+		k.worth *= everydayWorth
+	case k.effect.harmless():
+		r.vague |= bit
+		k.worth *= harmlessWorth
+	}
+
+	k.read(k.term, 1, false)
+	k.read(ix.find(calendar[text]), synonymWorth, true)
+	for _, synonym := range senses[s].synonyms {
+		k.read(ix.find(synonym), synonymWorth, true)
+	}
+	for _, t := range slices.Concat(ix.compounds[k.term], ix.relatives(s)) {
+		k.read(t, relativeWorth, true)
+	}
+	r.keywords = append(r.keywords, k)
+	return bit
+}
+
+func (r *request) find(stem string) keywordSet {
+	if i := slices.IndexFunc(r.keywords, func(k keyword) bool { return k.stem == stem }); i >= 0 {
+		return 1 << i
+	}
+	return 0
+}
+
+func (k *keyword) read(t term, worth float32, loose bool) {
+	if t != noTerm && !slices.ContainsFunc(k.readings, func(r reading) bool { return r.term == t && r.worth >= worth }) {
+		k.readings = append(k.readings, reading{t, worth, loose})
+	}
+}
+
+// link finds what neighbouring words mean together.
+func (r *request) link(ix *Index) {
+	var before mention
+	for i, m := range r.mentions {
+		if m.keyword == 0 {
+			continue
+		}
+		if i > 0 && r.mentions[i-1].text == "to" {
+			r.addressed |= m.keyword
+		}
+		if before.keyword != 0 && before.clause == m.clause {
+			first, second := r.at(before.keyword), r.at(m.keyword)
+			if p := (pair{first.term, second.term}); !slices.Contains(r.pairs, p) {
+				r.pairs = append(r.pairs, p)
+			}
+			if whole, ok := ix.words[before.text+m.text]; ok {
+				first.read(whole, typoWorth, false)
+				second.read(whole, typoWorth, false)
+			}
+		}
+		before = m
+	}
+}
+
+func (r *request) findFillers() {
+	var starts, jobs keywordSet
+	for i, k := range r.keywords {
+		switch {
+		case runVerbs[k.stem]:
+			r.fillers |= 1 << i
+		case startVerbs[k.stem]:
+			starts |= 1 << i
+		case jobNouns[k.stem]:
+			jobs |= 1 << i
+		}
+	}
+	if r.fillers|starts != 0 && jobs != 0 {
+		r.fillers |= starts | jobs
+	}
+	for i := range r.keywords {
+		if r.fillers&(1<<i) != 0 {
+			r.keywords[i].worth *= fillerWorth
+		}
+	}
+}
+
+func (r *request) at(bit keywordSet) *keyword {
+	return &r.keywords[count(bit-1)]
+}

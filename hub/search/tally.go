@@ -1,0 +1,153 @@
+package search
+
+import (
+	"container/heap"
+	"math/bits"
+)
+
+const (
+	pairWorth     = 0.3  // of two words side by side, on top of the words themselves
+	coverageWorth = 0.25 // the share by which a score grows when the whole name is said
+	recitalWorth  = 0.25 // the same, when a name of three words or more is said in order
+	scopeWorth    = 0.2  // the same, when the workspace or collection is named
+)
+
+// A match is the evidence for one document.
+type match struct {
+	score    float32
+	lastGain float32 // from the latest keyword, which counts once however many of its readings match
+
+	said    nameSet // words of the name that the request has
+	implied nameSet // those, and the ones that it has a synonym for
+	chained nameSet // those that it has side by side, as in the name
+	quoted  bool    // the request is the name or an example, word for word
+
+	found   keywordSet // keywords that the document has anywhere
+	purpose keywordSet // those in the fields that say what it does
+	action  keywordSet // those in the fields that hold its verb
+	naming  keywordSet // those in its name
+	scoping keywordSet // those in its workspace or collection
+}
+
+// A tally is the working memory of one search.
+type tally struct {
+	matches []match // by document
+	queue   queue   // the documents that match at all
+}
+
+func (t *tally) add(ix *Index, r *request) {
+	for i, k := range r.keywords {
+		bit := keywordSet(1) << i
+		for _, reading := range k.readings {
+			t.addReading(ix.postings[reading.term], bit, k.worth*reading.worth*ix.ceiling(k.term, reading), reading.loose)
+		}
+	}
+	for _, p := range r.pairs {
+		for _, p := range ix.pairs[p] {
+			m := &t.matches[p.doc]
+			m.score += pairWorth * p.weight
+			m.chained |= p.name
+		}
+	}
+	for i, hit := range t.queue {
+		m := &t.matches[hit.Doc]
+		telling := ix.titles[hit.Doc].telling
+		coverage := float32(count(m.said&telling)+count(m.implied&telling)) / float32(2*max(1, count(telling)))
+		m.score *= 1 + coverageWorth*coverage*coverage
+		if name := ix.titles[hit.Doc].words; m.chained == name && count(name) > 2 {
+			m.score *= 1 + recitalWorth
+		}
+		if m.scoping &^= r.addressed | m.naming; m.scoping != 0 {
+			m.score *= 1 + scopeWorth
+		}
+		t.queue[i].Score = float64(m.score)
+	}
+	t.addQuoted(ix.verbatim[r.spelled])
+	heap.Init(&t.queue)
+}
+
+// addQuoted puts docs ahead of all others, even if they were quoted in stop words alone.
+func (t *tally) addQuoted(docs []int32) {
+	if len(docs) == 0 {
+		return
+	}
+	for _, doc := range docs {
+		if t.matches[doc].quoted = true; t.matches[doc].found == 0 {
+			t.queue = append(t.queue, Hit{Doc: int(doc)})
+		}
+	}
+	lead := 1.0
+	for _, hit := range t.queue {
+		lead = max(lead, hit.Score)
+	}
+	for i, hit := range t.queue {
+		if t.matches[hit.Doc].quoted {
+			t.queue[i].Score += lead
+		}
+	}
+}
+
+// ceiling keeps a rare synonym from outscoring the common word that was typed.
+func (ix *Index) ceiling(typed term, r reading) float32 {
+	if typed == noTerm || !r.loose {
+		return 1
+	}
+	return float32(min(1, ix.idf(len(ix.postings[typed]))/ix.idf(len(ix.postings[r.term]))))
+}
+
+func (t *tally) addReading(postings []posting, keyword keywordSet, worth float32, loose bool) {
+	for _, p := range postings {
+		m := &t.matches[p.doc]
+		if m.found == 0 {
+			t.queue = append(t.queue, Hit{Doc: int(p.doc)})
+		}
+		if m.found&keyword == 0 {
+			m.lastGain = 0
+		}
+		if gain := worth * p.weight; gain > m.lastGain {
+			m.score += gain - m.lastGain
+			m.lastGain = gain
+		}
+		m.found |= keyword
+		if p.fields&purposeFields != 0 {
+			m.purpose |= keyword
+		}
+		if p.fields&actionFields != 0 {
+			m.action |= keyword
+		}
+		if p.name != 0 {
+			m.naming |= keyword
+		}
+		m.implied |= p.name
+		if !loose {
+			m.said |= p.name
+			if p.fields&(1<<scopeField) != 0 {
+				m.scoping |= keyword
+			}
+		}
+	}
+}
+
+func (t *tally) reset() {
+	clear(t.matches)
+	t.queue = t.queue[:0]
+}
+
+func count[Set nameSet | keywordSet](s Set) int {
+	return bits.OnesCount64(uint64(s))
+}
+
+// A queue is a heap of hits, the best on top. Ties keep the catalog's order.
+type queue []Hit
+
+func (q queue) Len() int      { return len(q) }
+func (q queue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
+func (q queue) Less(i, j int) bool {
+	return q[i].Score > q[j].Score || q[i].Score == q[j].Score && q[i].Doc < q[j].Doc
+}
+func (q *queue) Push(hit any) { *q = append(*q, hit.(Hit)) }
+func (q *queue) Pop() any {
+	last := (*q)[len(*q)-1]
+	*q = (*q)[:len(*q)-1]
+	return last
+}
