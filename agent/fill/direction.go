@@ -1,7 +1,6 @@
 package fill
 
 import (
-	"slices"
 	"strings"
 
 	"hubbub/hub/input"
@@ -100,28 +99,33 @@ func isDefaultMailbox(f *field, word string) bool {
 	return input.Fold(mailbox) == input.Fold(word)
 }
 
-// withoutDoubtfulRange refuses two dates that were each given a year on their own, if they don't make a range.
+// withoutDoubtfulRange refuses both ends of a range if supplying a missing year went astray, as in
+// "from 3 March to 9 March 2024".
 func (m *message) withoutDoubtfulRange(claims []claim) []claim {
-	if len(claims) != 2 || claims[0].field.Type != claims[1].field.Type || claims[0].field.Type == input.Duration ||
-		claims[0].kind != timing || !origin.times.hasAny(claims[0].field.words) && !slices.Contains(claims[0].field.words, "from") {
+	find := func(d direction) (claim, string) {
+		for _, c := range claims {
+			if value, ok := c.value.(string); ok && d.names(c.field) && (c.field.Type == input.Date || c.field.Type == input.Month) {
+				return c, value
+			}
+		}
+		return claim{}, ""
+	}
+	first, start := find(origin)
+	last, end := find(destination)
+	if start == "" || end == "" || m.fixesYear(first) && m.fixesYear(last) {
 		return claims
 	}
-	start, _ := claims[0].value.(string)
-	end, _ := claims[1].value.(string)
-	startHasYear, endHasYear := yearShape.MatchString(m.source(claims[0].span)), yearShape.MatchString(m.source(claims[1].span))
-	if len(start) < 4 || len(end) < 4 || startHasYear && endHasYear || start <= end && (startHasYear == endHasYear || start[:4] == end[:4] || m.isRelative(claims)) {
-		return claims
-	}
-	for _, c := range claims {
-		c.field.closed = true
+	borrowsYear := m.hasYear(first.span) && !m.fixesYear(last) || m.hasYear(last.span) && !m.fixesYear(first)
+	if start > end || borrowsYear && start[:4] != end[:4] {
+		first.field.closed, last.field.closed = true, true
 	}
 	return claims
 }
 
 var relativeWords = setOf("today tomorrow yesterday last this next in ago")
 
-func (m *message) isRelative(claims []claim) bool {
-	return slices.ContainsFunc(claims, func(c claim) bool { return relativeWords[m.word(c.from)] || relativeWords[m.word(c.to-1)] })
+func (m *message) fixesYear(c claim) bool {
+	return m.hasYear(c.span) || relativeWords[m.word(c.from)] || relativeWords[m.word(c.to-1)]
 }
 
 // opposes reports whether the preposition before token i points away from f: "from dana" is no recipient.

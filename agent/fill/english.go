@@ -40,7 +40,8 @@ var (
 
 	functionWords = setOf(`and or but so if then when where why how while also too again instead rather only all both
 		either other same here there up down out off back away yes soon later first next last new old more less very
-		really actually still already right once twice ago`,
+		really actually still already right once twice ago anyway maybe perhaps quick fast always ever even yet else
+		above below earlier together somehow somewhere anywhere everywhere overnight`,
 		determiners, pronouns, prepositions, auxiliaries, courtesies, negators, excluders, removers)
 
 	// aspects follow a noun without naming it: "host status" gives no host.

@@ -45,7 +45,8 @@ func (f *field) isFreeText() bool {
 // A label is a way to refer to an input.
 type label struct {
 	*field
-	partial bool // only one word of a longer name, which is weaker evidence
+	inverted bool // "no-cache"
+	partial  bool // only one word of a longer name, which is weaker evidence
 }
 
 var namePrefixes = setOf("number num of is ha has include enable use with should")
@@ -63,7 +64,7 @@ func labelsOf(fields []*field) map[string]label {
 		}
 		for form, fields := range owners {
 			if len(fields) == 1 && !taken[form] && form != "" {
-				labels[form] = label{fields[0], partial}
+				labels[form] = label{field: fields[0], partial: partial}
 			}
 			taken[form] = true
 		}
@@ -118,6 +119,11 @@ func (m *message) findMentions(labels map[string]label) {
 			// An input called "to" is not mentioned by every "to".
 			if l, ok := labels[form]; ok && (end > i || !functionWords[m.word(i)] || m.word(i+1) == ":") {
 				found = mention{span{i, end + 1}, l}
+			}
+		}
+		if name, ok := strings.CutPrefix(strings.TrimLeft(m.word(i), "-"), "no-"); ok && found.field == nil {
+			if l := labels[labelForm(name)]; l.field != nil && l.Type == input.Boolean {
+				found.label = label{field: l.field, inverted: true}
 			}
 		}
 		if found.field != nil {

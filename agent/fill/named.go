@@ -1,8 +1,6 @@
 package fill
 
 import (
-	"strings"
-
 	"hubbub/hub/input"
 )
 
@@ -105,18 +103,28 @@ func (m *message) valueBefore(at mention) (claim, bool) {
 	}
 	switch p := m.pieces[i]; {
 	case p.to != at.from:
-	case at.Type == input.Number && (p.kind == number || p.kind == spelled) && m.word(i-1) != "by":
+	case at.Type == input.Number && (p.kind == number || p.kind == spelled) && !m.isUnsureAmount(at.field, i):
 		return m.typedAt(at.field, i)
-	case at.Type == input.Choice && !functionWords[m.word(i)]:
-		if c, ok := m.typedAt(at.field, i); ok && c.to == at.from && !m.isContent(i-1) && m.pieces[i].kind == number {
-			return c, true
-		}
+	case at.Type == input.Choice && p.kind == number:
+		return m.typedAt(at.field, i)
 	case at.Type == input.Text && !at.partial && m.word(i-1) == "the" && !m.namesJob(p.span) &&
-		(p.kind == quoted || p.kind == identifier && !at.isProse()):
+		(p.kind == quoted || p.kind == identifier && !at.isProse() && !m.isProductName(p)):
 		c := m.claim(at.field, p, m.source(p.span))
 		return c, c.err == nil
 	}
 	return claim{}, false
+}
+
+var adjusters = setOf("by add remove another extra")
+
+// isUnsureAmount reports whether the number at i is a change ("add 2") or one of two ("3 or 4"), rather than f's value.
+func (m *message) isUnsureAmount(f *field, i int) bool {
+	before := m.word(i - 1)
+	if before == "or" {
+		i--
+	}
+	follows := i > 0 && m.pieces[i-1].kind == number && !m.taken[i-1] && !flagged(m.labelled, i-2)
+	return follows || adjusters[before] && !f.described[before] && !m.known[before]
 }
 
 // nameBefore gives the capitalised words in "the Apollo project".
@@ -130,46 +138,4 @@ func (m *message) nameBefore(at mention) piece {
 		return piece{}
 	}
 	return p
-}
-
-var (
-	enablers   = setOf("with enable enabling use using include including as in do and")
-	flagFiller = setOf("a an the any be use using do include want need it")
-)
-
-// flag reads a boolean from the way its name is mentioned.
-func (m *message) flag(at mention) []claim {
-	said := func(s span, value bool) []claim {
-		c := m.claim(at.field, piece{span: s}, map[bool]string{true: "yes", false: "no"}[value])
-		c.explicit = true
-		return []claim{c}
-	}
-	after := at.to
-	if word := m.word(after); word == "is" || word == "to" || word == "turned" || word == "set" && m.word(after+1) == "to" {
-		after += 1 + strings.Count(word, "set")
-	}
-	if value, err := (input.Spec{Type: input.Boolean}).Parse(m.word(after), m.Context); err == nil && !m.negated[at.from] &&
-		(m.endsValue(after+1) || len(m.word(after)) > 3 || prepositions[m.word(after+1)]) {
-		return said(span{at.from, after + 1}, value == true)
-	}
-	cue := at.from - 1
-	for cue > at.from-4 && flagFiller[m.word(cue)] && (!enablers[m.word(cue)] || m.negated[cue]) {
-		cue--
-	}
-	word := m.word(cue)
-	switched := m.word(cue-1) == "turn" || m.word(cue-1) == "switch"
-	switch {
-	case auxiliaries[m.word(at.to)] || negators[m.word(at.to)]: // "cache is not needed"
-	case removers[word] && m.negated[at.from] || negators[word] || word == "off" && switched:
-		if !m.negated[cue] {
-			return said(at.span, false)
-		}
-	case m.negated[at.from]:
-	case word == "on" && switched, strings.HasPrefix(m.word(at.from), "--"), enablers[word] && word != "in" && word != "and":
-		return said(at.span, true)
-	case m.namesJob(at.span), determiners[m.word(at.from-1)] && m.word(at.from-1) != "a":
-	case at.to-at.from > 1 || len(at.words) > 1 && len(at.coreWords()) == len(at.words) || !m.isContent(cue) && !prepositions[word]:
-		return said(at.span, true)
-	}
-	return nil
 }

@@ -34,7 +34,8 @@ func (m *message) findNegations() {
 		case m.labelled[i] || !functionWords[t.word] || m.isReply && i == 0 && t.word == "no":
 		case excluders[t.word], t.word == "but" && universal:
 			current = sentence
-		case negators[t.word], contrasts[m.word(i-1)] && (t.word == "of" || t.word == "than" || t.word == "from"):
+		case negators[t.word], t.word == "no" && m.word(i+1) == "need",
+			contrasts[m.word(i-1)] && (t.word == "of" || t.word == "than" || t.word == "from"):
 			current = max(current, clause)
 		case removers[t.word] && !m.namesJob(span{i, i + 1}): // "disable" may be the job itself
 			current = max(current, phrase)

@@ -141,7 +141,7 @@ var closers = setOf("please pls plz thanks thx instead and")
 
 // withMarks extends s over the punctuation that is part of a sentence typed as a value.
 func (m *message) withMarks(s span) span {
-	for s.to < len(m.tokens) && m.isBreak(s.to) && m.tokens[s.to].start == m.tokens[s.to-1].end && !strings.Contains(",;\n", m.word(s.to)) {
+	for s.to < len(m.tokens) && m.isBreak(s.to) && m.tokens[s.to].start == m.tokens[s.to-1].end && !strings.ContainsAny(m.word(s.to), ",;\n") {
 		s.to++
 	}
 	return s

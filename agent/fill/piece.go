@@ -181,6 +181,8 @@ func isCapitalised(text string) bool {
 
 var yearShape = regexp.MustCompile(`\b(19|20)\d\d\b`)
 
+func (m *message) hasYear(s span) bool { return yearShape.MatchString(m.source(s)) }
+
 func (m *message) isYear(p piece) bool {
-	return p.kind == number && len(m.word(p.from)) == 4 && yearShape.MatchString(m.word(p.from))
+	return p.kind == number && len(m.word(p.from)) == 4 && m.hasYear(p.span)
 }

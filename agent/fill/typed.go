@@ -1,7 +1,6 @@
 package fill
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,18 +9,18 @@ import (
 
 // byType claims each piece for all of the fields whose type it fits; settle keeps those that fit just one.
 func (m *message) byType(fields []*field) (claims []claim) {
-	strayYear := slices.ContainsFunc(m.pieces, func(p piece) bool { return m.isYear(p) && !m.taken[p.from] })
+	strayYear := slices.ContainsFunc(m.pieces, m.isStrayYear)
 	for i := 0; i < len(m.tokens); {
 		next := max(i+1, m.pieces[i].to)
 		if !m.taken[i] {
 			for _, c := range m.fitting(fields, i) {
 				next = max(next, c.to)
-				if m.opposes(c.field, i) {
+				if m.opposes(c.field, i) || m.describesOther(c) {
 					m.refused = append(m.refused, c.span)
 					continue
 				}
 				// "The March report for 2024" does not mean the most recent March.
-				if c.kind == timing && strayYear && c.field.Type != input.Duration && c.field.Type != input.Number && !yearShape.MatchString(m.source(c.span)) {
+				if strayYear && (c.field.Type == input.Date || c.field.Type == input.Month) && !m.fixesYear(c) {
 					c.field.closed = true
 				}
 				claims = append(claims, c)
@@ -30,6 +29,21 @@ func (m *message) byType(fields []*field) (claims []claim) {
 		i = next
 	}
 	return claims
+}
+
+// isStrayYear reports whether p gives a year apart from any date: "for 2024", "'24", "last year's".
+func (m *message) isStrayYear(p piece) bool {
+	if p.to == p.from || m.taken[p.from] {
+		return false
+	}
+	apostrophe := m.word(p.from-1) == "'" || m.word(p.from-1) == "‘"
+	return m.isYear(p) || p.kind == none && m.word(p.from) == "year" && timeGlue[m.word(p.from-1)] || p.kind == number && apostrophe
+}
+
+// describesOther reports whether an option of an optional input is an adjective here, like "low" in "low disk space".
+func (m *message) describesOther(c claim) bool {
+	return c.kind == option && !c.field.Required && c.to == c.from+1 && !isCapitalised(m.source(c.span)) &&
+		m.isContent(c.to) && !m.explains(c.to) && !c.field.described[singular(m.word(c.to))]
 }
 
 func (m *message) fitting(fields []*field, i int) (claims []claim) {
@@ -46,19 +60,30 @@ func (m *message) fitting(fields []*field, i int) (claims []claim) {
 			claims = append(claims, c)
 		}
 	}
-	isNumber := p.kind == number && len(claims) > 0 && claims[0].field.Type == input.Number && !towards[m.word(i-1)] && !m.isContent(p.to)
-	if isNumber || p.kind == quoted && len(claims) == 0 && m.source(p.span) != "" {
-		// Free text competes for a quotation, and for a number if it holds an id.
-		for _, f := range fields {
-			if f.isFreeText() && (p.kind == quoted || f.Required && (idNames[f.lastWord()] && f.lastWord() != "name" || len(m.word(i)) > 3 && !f.isProse())) {
-				if c := m.claim(f, p, m.source(p.span)); c.err == nil {
-					claims = append(claims, c)
-				}
-			}
+	switch {
+	case p.kind == quoted && len(claims) == 0 && m.source(p.span) != "":
+		claims = m.asText(fields, p, func(*field) bool { return true })
+		if len(claims) > 1 && m.isBareIdentifier(p) {
+			return nil // left to loneIdentifier
 		}
+	case p.kind == number && len(claims) > 0 && !towards[m.word(i-1)] && !m.isContent(p.to) && !flagged(m.labelled, p.to):
+		// The number in "refund 1042" is as likely to be the order as the amount.
+		claims = append(claims, m.asText(fields, p, func(f *field) bool {
+			holdsID := idNames[f.lastWord()] && f.lastWord() != "name"
+			return f.Required && !f.isProse() && (holdsID || len(m.word(i)) > 3)
+		})...)
 	}
-	if p.kind == quoted && len(claims) > 1 && m.isBareIdentifier(p) && claims[0].field.isFreeText() {
-		return nil // left to loneIdentifier
+	return claims
+}
+
+func (m *message) asText(fields []*field, p piece, wants func(*field) bool) (claims []claim) {
+	for _, f := range fields {
+		if !f.isFreeText() || !wants(f) {
+			continue
+		}
+		if c := m.claim(f, p, m.source(p.span)); c.err == nil {
+			claims = append(claims, c)
+		}
 	}
 	return claims
 }
@@ -102,7 +127,8 @@ func (m *message) counts(f *field, p piece) bool {
 		return p.kind != quoted
 	case m.isYear(p) && prepositions[m.word(before)] && !towards[m.word(before)]:
 		return f.described["year"]
-	case m.word(p.from) == "one" && !m.isReply, m.word(before) == "by" && !f.described["by"]:
+	case m.word(p.from) == "one" && !m.isReply, adjusters[m.word(before)] && m.isUnsureAmount(f, p.from),
+		m.word(before) == "at" && len(m.word(p.from)) < 3 && m.endsValue(after): // a time of day
 		return false
 	case m.isContent(after), flagged(m.labelled, after):
 		return about(after)
@@ -128,56 +154,4 @@ func (m *message) personAt(fields []*field, i int) (claims []claim) {
 		}
 	}
 	return claims
-}
-
-// loneIdentifier claims the only identifier that is left for the only required text that is open.
-func (m *message) loneIdentifier() (claims []claim) {
-	var fields []*field
-	for _, f := range m.fields {
-		if _, filled := m.values[f.Name]; !filled && f.Required && f.Default == nil && f.isFreeText() {
-			fields = append(fields, f)
-		}
-	}
-	if len(fields) != 1 || fields[0].isProse() || fields[0].closed {
-		return nil
-	}
-	f, families := fields[0], set{}
-	for _, value := range m.values {
-		if text, ok := value.(string); ok && hasDigit(text) {
-			families[stemOf(text)] = stemOf(text) != ""
-		}
-	}
-	for _, p := range m.identifiers() {
-		c := m.claim(f, p, m.source(p.span))
-		// A sibling of a value that another input took is more likely a second one for that input.
-		if c.err != nil || families[stemOf(m.source(p.span))] || m.opposes(f, p.from) {
-			return nil
-		}
-		claims = append(claims, c)
-	}
-	if len(claims) == 1 && m.isAdjective(claims[0].piece) {
-		return nil
-	}
-	return claims
-}
-
-// digitGroups is more often a mistyped date or a range than an identifier.
-var digitGroups = regexp.MustCompile(`^(\d+([-/]\d+)+|\.[\d.]+)$`)
-
-// identifiers gives the identifiers that are still free. A long number is one too.
-func (m *message) identifiers() (found []piece) {
-	for i, p := range m.pieces {
-		isID := p.kind == identifier && !digitGroups.MatchString(m.word(i)) || p.kind == quoted && m.isBareIdentifier(p) ||
-			p.kind == number && len(m.word(i)) > 3 && strings.Trim(m.word(i), "0123456789") == "" && !m.isYear(p) && !m.isContent(p.to)
-		if isID && !m.taken[i] && !m.labelled[i] && !m.namesJob(p.span) {
-			found = append(found, p)
-		}
-	}
-	return found
-}
-
-// isAdjective reports whether a hyphenated word describes the next one, as in "customer-facing site".
-func (m *message) isAdjective(p piece) bool {
-	word := m.word(p.from)
-	return p.kind == identifier && !hasDigit(word) && !strings.ContainsAny(word, "._/:#") && (m.isContent(p.to) || p.from == 0 && !m.isReply)
 }

@@ -26,6 +26,9 @@ func (m *message) valueAt(f *field, i int, strong bool) (claim, bool) {
 		p.kind != quoted && f.isProse() && !m.endsValue(p.to), m.isAdjective(p) && !m.explains(p.to):
 		return claim{}, false
 	}
+	if m.isListFor(f, p) {
+		return claim{}, false
+	}
 	c := m.claim(f, p, m.source(p.span))
 	switch f.Type {
 	case input.Text, input.Choice:
@@ -35,6 +38,11 @@ func (m *message) valueAt(f *field, i int, strong bool) (claim, bool) {
 		return c, p.kind != number && p.kind != measure && p.kind != link && (c.err == nil || strong && p.kind == proper)
 	}
 	return c, strong && p.kind == number && f.Type == input.Duration // asks for the unit
+}
+
+// isListFor reports whether p is several values, as in "web-3,web-4", while f takes one.
+func (m *message) isListFor(f *field, p piece) bool {
+	return p.kind == identifier && !f.Multiple && strings.Contains(m.word(p.from), ",")
 }
 
 // typedAt reads a value at token i that is recognisably of f's type, though it may be invalid.
@@ -147,65 +155,6 @@ func (m *message) optionsAt(fields []*field, i int) (claims []claim) {
 		}
 	}
 	return claims
-}
-
-var particles = setOf("de del della da di du la le van von der bin al el of")
-
-// wordsAt gives the capitalised name or the one ordinary word at i, provided that it is clear where it ends.
-func (m *message) wordsAt(i int) piece {
-	const longest = 8
-	word := m.word(i)
-	opensName := functionWords[word] && word != "i" && isCapitalised(m.tokens[i].text) && m.nameGoesOn(i+1) == 1 // "New York"
-	if !m.isContent(i) && !opensName || strings.HasPrefix(word, "--") || abbreviation.MatchString(word) && !m.isInitial(i) {
-		return piece{}
-	}
-	p := piece{span{i, i + 1}, plain}
-	if isCapitalised(m.tokens[i].text) {
-		p.kind = proper
-		for step := m.nameGoesOn(p.to); step > 0 && p.to-i < longest; step = m.nameGoesOn(p.to) {
-			p.to += step
-		}
-	}
-	inflected := p.kind == plain && len(word) > 5 && (strings.HasSuffix(word, "ly") || strings.HasSuffix(word, "ed"))
-	if inflected || m.runsOn(p) || p.to == i+1 && aspects[singular(word)] || m.namesJob(p.span) {
-		return piece{}
-	}
-	return p
-}
-
-// runsOn reports whether the word after p suggests that p is only the start of a phrase.
-func (m *message) runsOn(p piece) bool {
-	next := m.word(p.to)
-	switch {
-	case m.isBreak(p.to):
-		return false
-	case next == "'s":
-		return true
-	case p.kind == proper && (m.pieces[p.to].kind == number || next != "i" && isCapitalised(m.tokens[p.to].text) && !functionWords[next]):
-		return m.pieces[p.to].kind != timing && !m.taken[p.to]
-	case p.kind == proper && p.to > p.from+1: // the capitals show where it ends
-		return false
-	}
-	return m.isContent(p.to) && !m.explains(p.to) || p.kind == plain && (determiners[next] || pronouns[next] || next == quotedWord)
-}
-
-// nameGoesOn gives the number of tokens at i that continue a name: "York", "van Gogh", ", NY".
-func (m *message) nameGoesOn(i int) int {
-	capital := func(i int) bool { return m.isContent(i) && isCapitalised(m.tokens[i].text) }
-	switch {
-	case capital(i):
-		return 1
-	case particles[m.word(i)] && capital(i+1), m.word(i) == "." && m.isInitial(i-1) && capital(i+1):
-		return 2
-	case m.word(i) == "," && i+1 < len(m.tokens) && len(m.word(i+1)) == 2 && m.isContent(i+1) &&
-		m.tokens[i+1].text == strings.ToUpper(m.word(i+1)):
-		return 2
-	}
-	return 0
-}
-
-func (m *message) isInitial(i int) bool {
-	return isCapitalised(m.tokens[i].text) && (len(m.word(i)) == 1 || strings.Contains(m.word(i), "."))
 }
 
 // endsValue reports whether a value that stops before token i is surely complete.
