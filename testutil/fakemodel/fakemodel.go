@@ -1,6 +1,7 @@
 // Package fakemodel is a scripted model server. It speaks the Chat Completions,
 // Responses and Messages APIs, shares no types with their SDKs, and refuses
-// what the real services refuse.
+// what the real services refuse. It also refuses any field that hubbub has no
+// reason to send, such as a temperature.
 package fakemodel
 
 import (

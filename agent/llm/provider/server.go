@@ -14,9 +14,9 @@ const maxAnswerBytes = 8 << 20
 // server carries the requests of every SDK. It hands back only a whole answer
 // with the status 200, so no SDK gets to interpret a failure.
 type server struct {
-	client  http.Client
-	host    string
-	apiKey  string
+	client http.Client
+	host   string
+	apiKey string
 }
 
 func newServer(c Config, client *http.Client) *server {
