@@ -17,14 +17,13 @@ import (
 // defaultMaxTokens stands in for no cap, which the API refuses. Every model allows this many.
 const defaultMaxTokens = 4096
 
-type model struct {
-	messages sdk.MessageService
-}
+// model holds options and not the service: behind an interface, the service
+// would make the linker keep all its methods and their types.
+type model []option.RequestOption
 
 // New returns the bare translation, which provider.New completes. The base URL may end in /v1.
 func New(baseURL, apiKey string, client llm.Doer) llm.Model {
-	// The SDK's root client would read the environment and link in every other service.
-	return &model{sdk.NewMessageService(
+	return model{
 		option.WithBaseURL(strings.TrimSuffix(baseURL, "/v1")),
 		option.WithAPIKey(apiKey),
 		option.WithHTTPClient(client),
@@ -32,12 +31,12 @@ func New(baseURL, apiKey string, client llm.Doer) llm.Model {
 		option.WithoutOpenTelemetry(),
 		// Without a time-out of ours, the SDK refuses a high cap unless the reply is streamed.
 		option.WithRequestTimeout(llm.MaxWait),
-	)}
+	}
 }
 
-func (m *model) Complete(ctx context.Context, r llm.Request) (llm.Reply, error) {
+func (m model) Complete(ctx context.Context, r llm.Request) (llm.Reply, error) {
 	params := sdk.MessageNewParams{
-		Model:     sdk.Model(r.Model),
+		Model:     r.Model,
 		MaxTokens: int64(cmp.Or(r.MaxTokens, defaultMaxTokens)),
 		Messages:  messages(r.Messages),
 		Tools:     tools(r.Tools),
@@ -45,7 +44,9 @@ func (m *model) Complete(ctx context.Context, r llm.Request) (llm.Reply, error) 
 	if r.System != "" {
 		params.System = []sdk.TextBlockParam{{Text: r.System}}
 	}
-	res, err := m.messages.New(ctx, params)
+	// The SDK's root client would read the environment and link in every other service.
+	service := sdk.MessageService{Options: m}
+	res, err := service.New(ctx, params)
 	switch {
 	case err != nil:
 		return llm.Reply{}, err

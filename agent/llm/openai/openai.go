@@ -2,6 +2,7 @@
 package openai
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -15,22 +16,21 @@ import (
 // minOutputTokens is the lowest cap that the API accepts.
 const minOutputTokens = 16
 
-type model struct {
-	responses responses.ResponseService
-}
+// model holds options and not the service: behind an interface, the service
+// would make the linker keep all its methods and their types.
+type model []option.RequestOption
 
 // New returns the bare translation, which provider.New completes.
 func New(baseURL, apiKey string, client llm.Doer) llm.Model {
-	// The SDK's root client would read the environment and link in every other service.
-	return &model{responses.NewResponseService(
+	return model{
 		option.WithBaseURL(baseURL),
 		option.WithAPIKey(apiKey),
 		option.WithHTTPClient(client),
 		option.WithMaxRetries(0),
-	)}
+	}
 }
 
-func (m *model) Complete(ctx context.Context, r llm.Request) (llm.Reply, error) {
+func (m model) Complete(ctx context.Context, r llm.Request) (llm.Reply, error) {
 	params := responses.ResponseNewParams{
 		Model:        r.Model,
 		Instructions: optional(r.System),
@@ -41,12 +41,14 @@ func (m *model) Complete(ctx context.Context, r llm.Request) (llm.Reply, error) 
 	if r.MaxTokens > 0 {
 		params.MaxOutputTokens = param.NewOpt(int64(max(r.MaxTokens, minOutputTokens)))
 	}
-	res, err := m.responses.New(ctx, params)
+	// The SDK's root client would read the environment and link in every other service.
+	service := responses.ResponseService{Options: m}
+	res, err := service.New(ctx, params)
 	switch {
 	case err != nil:
 		return llm.Reply{}, err
 	case res != nil && res.Status == responses.ResponseStatusFailed:
-		return llm.Reply{}, errors.New("the response failed: " + res.Error.Message)
+		return llm.Reply{}, errors.New(cmp.Or(res.Error.Message, "the response failed"))
 	case res == nil || !res.JSON.Output.Valid():
 		return llm.Reply{}, errors.New("no output")
 	}
