@@ -61,7 +61,7 @@ func (b *builder) add(doc int32, d Document, weights [fieldCount]float64) {
 		}
 		if f == nameField || f == exampleField {
 			key := spelledOut(split(text))
-			if key != "" && !slices.Contains(b.verbatim[key][max(0, len(b.verbatim[key])-1):], doc) {
+			if docs := b.verbatim[key]; key != "" && (docs == nil || docs[len(docs)-1] != doc) {
 				b.verbatim[key] = append(b.verbatim[key], doc)
 			}
 		}
@@ -81,11 +81,13 @@ func (b *builder) addToTitle(doc int32, name []term, tok token) ([]term, nameSet
 	t := &b.titles[doc]
 	t.words |= bit
 	s := b.stems[tok.term]
-	effect := senses[s].effect
-	if !everyday[s] && !effect.harmless() && !isNumber(s) {
+	if !isVague(s) {
 		t.telling |= bit
 	}
-	if t.verb == 0 && effect != noEffect && !runVerbs[s] {
+	if recordNouns[s] {
+		t.record |= bit
+	}
+	if effect := senses[s].effect; t.verb == 0 && effect != noEffect && !runVerbs[s] {
 		t.verb, t.effect = bit, effect
 	}
 	b.nameWords[tok.text] = true

@@ -8,7 +8,7 @@ import (
 
 // BM25F parameters.
 const (
-	saturation    = 1.6 // k1
+	saturation    = 1.0 // k1
 	lengthPenalty = 0.3 // b
 	// imaginedDocs pads the catalog with unrelated documents, so that a word does
 	// not look common merely because it occurs in two automations out of three.
@@ -56,6 +56,8 @@ type pair [2]term
 // nameSet holds one bit for each distinct word of a document's name. Words past the 16th have none.
 type nameSet uint16
 
+const firstWord nameSet = 1
+
 // A posting says that a document holds a term or a pair.
 type posting struct {
 	doc    int32
@@ -68,6 +70,7 @@ type posting struct {
 type title struct {
 	words   nameSet
 	telling nameSet // the words that are not numbers, everyday words or harmless verbs
+	record  nameSet // the words that can make it a mere record of an action, as in "Deploy history"
 	verb    nameSet // the first word that can be a verb, if any
 	effect  effect  // of that verb
 }

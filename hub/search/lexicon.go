@@ -6,9 +6,10 @@ var (
 	clitics     = set("s d m ll re ve")
 	determiners = set("a an the this that these those my our your his her their its all every each some any")
 
-	subjects     = set("i we you they people")
-	prepositions = set("to for in on at from with into about of by via")
-	conjunctions = set("so because since as before after when while until if but")
+	subjects      = set("i we you they people")
+	questionWords = set("is are was were has who what where")
+	prepositions  = set("to for in on at from with into about of by via")
+	conjunctions  = set("so because since as before after when while until if but")
 
 	stopWords = set(`a an the this that these those my our your his her their its all every each some any
 		i me we us you he him she it they them myself yourself ourselves mine ours yours im ive
@@ -34,7 +35,7 @@ var (
 		tool app service system feature function user person place case point problem question idea`)
 
 	negations = set(`not no never dont doesnt didnt cant cannot wont shouldnt wouldnt mustnt neednt
-		without except avoid instead rather nevermind`)
+		isnt arent wasnt neither nor without except avoid skip refrain postpone defer instead rather nevermind`)
 	// Prohibitions withdraw a request wherever they stand: "restart it... no, don't".
 	prohibitions = set("dont never nevermind")
 
@@ -42,6 +43,9 @@ var (
 	runVerbs   = stems("run execute trigger invoke perform")
 	startVerbs = stems("start launch")
 	jobNouns   = stems("job task automation workflow script runbook playbook process routine action")
+
+	recordNouns  = stems("status history report log summary stats schedule")
+	environments = stems("production prod staging development dev qa uat sandbox")
 
 	// irregularStems mends words that the stemmer confuses with others, or fails to join.
 	irregularStems = map[string]string{
@@ -51,6 +55,11 @@ var (
 		"summary": "summar", "summaries": "summar", "summarise": "summar", "vms": "vm", "dbs": "db", "prs": "pr",
 	}
 )
+
+// isVague reports whether a stem says little about which automation is meant.
+func isVague(stem string) bool {
+	return everyday[stem] || senses[stem].effect.harmless() || isNumber(stem)
+}
 
 // calendar maps the words of a date to the stem of the period they name.
 var calendar = func() map[string]string {
@@ -74,7 +83,7 @@ var phrasals = parsePhrasals(`back up backup, roll back rollback, roll out rollo
 	power down shutdown, spin up provision, spin down shutdown, bring up start, bring down shutdown, take down shutdown,
 	tear down teardown, set up setup, clean up cleanup, look up lookup, kick off run, fire off run, pull up show,
 	scale up upscale, scale out upscale, scale down downscale, fail over failover, log out logout, sign out logout,
-	sign in login, sign up signup, look for search, get rid remove, call off cancel, power cycle restart`)
+	sign in login, sign up signup, look for search, get rid remove, call off cancel, hold off postpone, power cycle restart`)
 
 func parsePhrasals(list string) map[string]map[string]string {
 	byParticle := map[string]map[string]string{}

@@ -1,9 +1,12 @@
 package search
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
+
+// This file holds the reasons not to go ahead with a document, however well its words match.
 
 // negates reports whether the request says not to do c. A negation in a remark,
 // as in "restart the API, it is not responding", does not count.
@@ -12,83 +15,91 @@ func (r *request) negates(c candidate) bool {
 		if !negations[m.text] || m.keyword&c.naming != 0 {
 			continue
 		}
-		rest := r.restOfClause(i)
-		if slices.ContainsFunc(rest, func(m mention) bool { return m.keyword&(c.naming|c.action) != 0 }) {
-			return true
+		var negated keywordSet
+		for _, next := range r.restOfClause(i) {
+			negated |= next.keyword
 		}
-		subject := i - 1
-		if r.text(subject) == "do" {
-			subject--
-		}
-		prohibits := prohibitions[m.text] || m.text == "not" && r.text(i-1) == "do"
-		bare := !slices.ContainsFunc(rest, func(m mention) bool { return m.keyword != 0 })
-		if prohibits && !subjects[r.text(subject)] || bare && i > 0 {
+		prohibits := prohibitions[m.text] && !subjects[r.text(i-1)] ||
+			m.text == "not" && r.text(i-1) == "do" && !subjects[r.text(i-2)]
+		// With no word of its own to negate, as in "but not now", it negates the request.
+		if prohibits || negated&(c.naming|c.action) != 0 || negated == 0 && i > 0 {
 			return true
 		}
 	}
 	return false
 }
 
+// asksAbout reports whether the request is a question about c, such as
+// "did the backup work?", which running c would not answer.
+func (r *request) asksAbout(c candidate) bool {
+	subject := r.subject(c)
+	if subject < 0 || r.text(subject-1) == "to" {
+		return false
+	}
+	opener := r.text(r.clauseStart(subject))
+	return opener == "why" || opener == "did" || c.effect >= sends && questionWords[opener]
+}
+
 // wantsOtherAction reports whether the request's verb is not one that c performs.
 func (r *request) wantsOtherAction(c candidate) bool {
-	first := slices.IndexFunc(r.mentions, func(m mention) bool { return m.keyword&c.naming&^r.values != 0 })
-	if first < 0 {
-		first = slices.IndexFunc(r.mentions, func(m mention) bool { return m.keyword&c.purpose != 0 })
-	}
-	if first < 0 {
+	subject := r.subject(c)
+	if subject < 0 {
 		return true
 	}
-	// A request that opens with the automation's own verb may go on to mention others.
-	agreed := c.implied&c.verb != 0 && c.effect == changes
+	order := -1 // the place of an order to do what c does
 	for i, m := range r.mentions {
-		if m.keyword&c.action != 0 && r.isVerb(i) {
-			agreed = true
+		isNoun := m.keyword&c.naming != 0 && c.verb != 0 && !c.verbSaid()
+		if m.keyword&c.action != 0 && !isNoun && r.isOrder(i) && (order < 0 || i <= subject) {
+			order = i
 		}
 	}
-	if c.effect >= makes && c.implied&c.verb == 0 && !agreed {
-		return true
+	agreed := order >= 0 || c.effect >= makes && c.verbSaid()
+	if c.effect >= makes && !agreed {
+		return true // a change is never made on a noun alone
 	}
 	for i, m := range r.mentions {
 		if m.keyword&^(c.action|r.fillers|r.values) == 0 {
 			continue
 		}
-		governs := i < first && m.clause == r.mentions[first].clause && !determiners[r.text(i-1)]
-		follows := r.text(i-1) == "and" || r.text(i-1) == "then"
-		switch effect := r.at(m.keyword).effect; effect {
-		case changes:
-			if governs || follows || !agreed && r.isVerb(i) {
-				return true
-			}
-		case noEffect:
-			if governs && m.keyword&(c.purpose|r.vague) == 0 && r.isVerb(i) && !r.isVerb(first) {
-				return true
-			}
-		default:
-			fits := c.effect == noEffect || c.effect == effect || effect == makes && c.implied&c.verb != 0
-			if governs && !fits && !r.isVerb(first) {
-				return true
-			}
+		governs := i < subject && m.clause == r.mentions[subject].clause && !determiners[r.text(i-1)]
+		preamble := i < order && order <= subject && r.at(m.keyword).effect != changes // "if you get a chance drain the queue"
+		if !preamble && r.contradicts(i, c, governs, agreed) {
+			return true
 		}
 	}
 	return false
 }
 
-// isVerb guesses from its place whether the mention at i gives an order: it
-// stands before a determiner, or is the first keyword of its clause.
-func (r *request) isVerb(i int) bool {
-	m := r.mentions[i]
-	if strings.HasSuffix(m.text, "ly") && r.at(m.keyword).effect == noEffect || determiners[r.text(i-1)] {
+// wantsTheActionItself reports whether the request orders a change that c only
+// has as a noun: "back up the database" is not "List database backups".
+func (r *request) wantsTheActionItself(c candidate) bool {
+	if (c.verb == 0 || c.verbSaid()) && c.record&^c.implied == 0 {
 		return false
 	}
-	if rest := r.restOfClause(i); len(rest) > 0 && determiners[rest[0].text] {
-		return true
+	orders := r.orders
+	if c.chained != 0 {
+		orders &^= r.qualifiers
 	}
-	for j := i - 1; j >= 0 && r.mentions[j].clause == m.clause; j-- {
-		if r.mentions[j].keyword != 0 {
-			return false
-		}
+	return orders&c.naming != 0
+}
+
+// contradicts judges the mention at i, which is none of c's verbs. It governs if
+// it stands before c's name in the same clause. Once c's own verb has been agreed
+// on, other clauses are free to mention other actions: "drain it before we deploy".
+func (r *request) contradicts(i int, c candidate, governs, agreed bool) bool {
+	m := r.mentions[i]
+	switch k := r.at(m.keyword); {
+	case startVerbs[k.stem] && c.whole() && c.effect != reads && c.effect != changes:
+		return false // to start a report is to run it
+	case k.effect == changes:
+		before := r.text(i - 1)
+		return governs || before == "and" || before == "then" || !agreed && (before == "be" || r.isOrder(i))
+	case k.effect == noEffect:
+		leadsName := r.leadsClause(i) && r.mention(i+1).keyword&c.naming != 0 && !strings.HasSuffix(m.text, "ly")
+		return governs && m.keyword&(c.purpose|r.vague) == 0 && (r.isOrder(i) || leadsName)
+	default:
+		return governs && c.effect != noEffect && c.effect != k.effect && (k.effect != makes || !c.verbSaid())
 	}
-	return true
 }
 
 // wantsOtherObject reports whether the request has a word of its own in place of
@@ -97,30 +108,32 @@ func (r *request) wantsOtherObject(c candidate) bool {
 	if c.implied == c.words {
 		return false
 	}
+	described := r.describes(c)
 	for i, m := range r.mentions {
-		if m.keyword&^(c.found|r.values|r.fillers) == 0 || r.at(m.keyword).effect != noEffect {
+		if m.keyword&^(c.found|r.values|r.fillers) == 0 {
 			continue
 		}
-		rest := r.restOfClause(i)
-		if len(rest) > 0 && rest[0].keyword&c.naming != 0 || !c.whole() && m.keyword&r.vague == 0 {
+		k, next := r.at(m.keyword), r.mention(i+1)
+		qualifiesName := next.keyword&c.naming != 0 && next.clause == m.clause
+		var replaces bool
+		switch {
+		case k.effect != noEffect && r.isOrder(i):
+		case c.whole() || m.keyword&r.vague != 0:
+			replaces = qualifiesName && !described
+		case described && c.effect < makes: // a long description is bound to have stray words
+			replaces = qualifiesName || environments[k.stem]
+		default:
+			replaces = true
+		}
+		if replaces {
 			return true
 		}
 	}
 	return false
 }
 
-// restOfClause returns the mentions after the one at i, up to the end of its clause.
-func (r *request) restOfClause(i int) []mention {
-	rest := r.mentions[i+1:]
-	if end := slices.IndexFunc(rest, func(m mention) bool { return m.clause != r.mentions[i].clause }); end >= 0 {
-		return rest[:end]
-	}
-	return rest
-}
-
-func (r *request) text(i int) string {
-	if i < 0 {
-		return ""
-	}
-	return r.mentions[i].text
+// subject returns the place where the request first mentions c, by name if it does, or -1.
+func (r *request) subject(c candidate) int {
+	keywords := cmp.Or(r.telling(c.naming)&^r.values, c.naming, c.purpose)
+	return slices.IndexFunc(r.mentions, func(m mention) bool { return m.keyword&keywords != 0 })
 }

@@ -13,6 +13,7 @@ const (
 	relativeWorth = 0.5
 	fillerWorth   = 0.3
 	valueWorth    = 0.5
+	kindWorth     = 1.3
 	numberWorth   = 0.1
 	everydayWorth = 0.5
 	harmlessWorth = 0.7
@@ -30,13 +31,15 @@ var valueKinds = []struct {
 	{"url", regexp.MustCompile(`https?://|www\.`)},
 }
 
-// maxKeywords is how many distinct words of a request are searched for: the bits in a keywordSet.
-const maxKeywords = 64
-
-const maxQueryBytes = 4096
+const (
+	maxKeywords   = 64 // the bits in a keywordSet
+	maxQueryBytes = 4096
+)
 
 // keywordSet holds one bit for each keyword of a request.
 type keywordSet uint64
+
+const firstKeyword keywordSet = 1
 
 // A keyword is a distinct word of the request, with the terms that may stand for it.
 type keyword struct {
@@ -67,10 +70,12 @@ type request struct {
 	pairs     []pair
 	truncated bool
 
-	values    keywordSet // numbers, codes and dates, which no automation has to explain
-	fillers   keywordSet // "run" and "job" in "run the backup job"
-	vague     keywordSet // everyday words and harmless verbs
-	addressed keywordSet // words after "to", which name a recipient rather than a workspace
+	values     keywordSet // numbers, codes and dates, which no automation has to explain
+	fillers    keywordSet // "run" and "job" in "run the backup job"
+	vague      keywordSet // those that say little about which automation is meant
+	orders     keywordSet // the changes that are asked for
+	qualifiers keywordSet // those that may be nouns after all, as in "release notes"
+	addressed  keywordSet // words after "to", which name a recipient rather than a workspace
 }
 
 func (ix *Index) read(query string) *request {
@@ -100,6 +105,7 @@ func (ix *Index) read(query string) *request {
 	}
 	r.link(ix)
 	r.findFillers()
+	r.findOrders()
 	r.findValues(ix, query)
 	return r
 }
@@ -109,7 +115,7 @@ func (ix *Index) read(query string) *request {
 func (r *request) findValues(ix *Index, query string) {
 	kinds := map[string]bool{"date": slices.ContainsFunc(r.mentions, func(m mention) bool { return calendar[m.text] != "" })}
 	for chunk := range strings.FieldsSeq(strings.ToLower(query)) {
-		if !hasDigit(chunk) && !strings.ContainsAny(strings.TrimRight(chunk, "."), "@#/.") {
+		if !hasDigit(chunk) && !strings.ContainsAny(strings.TrimRight(chunk, "."), "@#.") {
 			continue
 		}
 		for _, w := range split(chunk) {
@@ -121,9 +127,10 @@ func (r *request) findValues(ix *Index, query string) {
 	}
 	for _, kind := range valueKinds {
 		if kinds[kind.stem] && r.find(kind.stem) == 0 && len(r.keywords) < maxKeywords {
-			k := keyword{stem: kind.stem, term: noTerm, worth: valueWorth}
+			k := keyword{stem: kind.stem, term: noTerm, worth: kindWorth}
 			k.read(ix.find(kind.stem), 1, true)
 			r.values |= 1 << len(r.keywords)
+			r.vague |= 1 << len(r.keywords)
 			r.keywords = append(r.keywords, k)
 		}
 	}
@@ -173,17 +180,19 @@ func (r *request) keyword(ix *Index, text string, worth float32) keywordSet {
 	k := keyword{stem: s, term: ix.find(s), effect: senses[s].effect, worth: worth / (1 + fadeWorth*float32(len(r.keywords)))}
 	switch {
 	case isNumber(text):
-		r.values |= bit
 		k.worth *= numberWorth
 	case (hasDigit(text) || calendar[text] != "") && !ix.nameWords[text] && senses[s].synonyms == nil:
-		r.values |= bit
 		k.worth *= valueWorth
 	case everyday[s]:
-		r.vague |= bit
 		k.worth *= everydayWorth
 	case k.effect.harmless():
-		r.vague |= bit
 		k.worth *= harmlessWorth
+	}
+	if isVague(s) || calendar[text] != "" {
+		r.vague |= bit
+	}
+	if hasDigit(text) || calendar[text] != "" {
+		r.values |= bit
 	}
 
 	k.read(k.term, 1, false)
@@ -232,28 +241,6 @@ func (r *request) link(ix *Index) {
 			}
 		}
 		before = m
-	}
-}
-
-func (r *request) findFillers() {
-	var starts, jobs keywordSet
-	for i, k := range r.keywords {
-		switch {
-		case runVerbs[k.stem]:
-			r.fillers |= 1 << i
-		case startVerbs[k.stem]:
-			starts |= 1 << i
-		case jobNouns[k.stem]:
-			jobs |= 1 << i
-		}
-	}
-	if r.fillers|starts != 0 && jobs != 0 {
-		r.fillers |= starts | jobs
-	}
-	for i := range r.keywords {
-		if r.fillers&(1<<i) != 0 {
-			r.keywords[i].worth *= fillerWorth
-		}
 	}
 }
 

@@ -80,12 +80,12 @@ func (ix *Index) Search(query string, limit int, keep func(doc int) bool) Result
 		return Result{}
 	}
 
-	best := candidate{&t.matches[hits[0].Doc], ix.titles[hits[0].Doc]}
+	best := t.candidate(ix, hits[0])
 	if !r.plausible(best) {
 		return Result{Hits: hits, Verdict: Nothing}
 	}
 	if r.asksFor(best) {
-		rivals := func(hit Hit) bool { return r.rivals(candidate{&t.matches[hit.Doc], ix.titles[hit.Doc]}, best) }
+		rivals := func(hit Hit) bool { return r.rivals(t.candidate(ix, hit), best) }
 		keptRival := func(hit Hit) bool { return rivals(hit) && keep(hit.Doc) }
 		if !slices.ContainsFunc(hits[1:], rivals) && !slices.ContainsFunc(t.queue, keptRival) {
 			return Result{Hits: hits, Verdict: Certain, Close: 1}

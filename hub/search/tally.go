@@ -6,9 +6,10 @@ import (
 )
 
 const (
-	pairWorth     = 0.3  // of two words side by side, on top of the words themselves
+	pairWorth     = 0.2  // of two words side by side, on top of the words themselves
 	coverageWorth = 0.25 // the share by which a score grows when the whole name is said
-	recitalWorth  = 0.25 // the same, when a name of three words or more is said in order
+	recitalWorth  = 0.5  // the same, when a name of three words or more is said in order
+	nounWorth     = 0.7  // what is left of a score when the action asked for is only a noun in the name
 	scopeWorth    = 0.2  // the same, when the workspace or collection is named
 )
 
@@ -50,20 +51,33 @@ func (t *tally) add(ix *Index, r *request) {
 		}
 	}
 	for i, hit := range t.queue {
-		m := &t.matches[hit.Doc]
-		telling := ix.titles[hit.Doc].telling
-		coverage := float32(count(m.said&telling)+count(m.implied&telling)) / float32(2*max(1, count(telling)))
-		m.score *= 1 + coverageWorth*coverage*coverage
-		if name := ix.titles[hit.Doc].words; m.chained == name && count(name) > 2 {
-			m.score *= 1 + recitalWorth
-		}
-		if m.scoping &^= r.addressed | m.naming; m.scoping != 0 {
-			m.score *= 1 + scopeWorth
-		}
-		t.queue[i].Score = float64(m.score)
+		c := t.candidate(ix, hit)
+		c.scoping &^= r.addressed | c.naming
+		c.score *= r.boost(c)
+		t.queue[i].Score = float64(c.score)
 	}
 	t.addQuoted(ix.verbatim[r.spelled])
 	heap.Init(&t.queue)
+}
+
+func (t *tally) candidate(ix *Index, hit Hit) candidate {
+	return candidate{&t.matches[hit.Doc], ix.titles[hit.Doc]}
+}
+
+// boost weighs the evidence that only shows once all words are counted.
+func (r *request) boost(c candidate) float32 {
+	coverage := float32(count(c.said&c.telling)+count(c.implied&c.telling)) / float32(2*max(1, count(c.telling)))
+	boost := 1 + coverageWorth*coverage*coverage
+	if c.chained == c.words && count(c.words) > 2 {
+		boost *= 1 + recitalWorth
+	}
+	if c.scoping != 0 {
+		boost *= 1 + scopeWorth
+	}
+	if r.wantsTheActionItself(c) {
+		boost *= nounWorth
+	}
+	return boost
 }
 
 // addQuoted puts docs ahead of all others, even if they were quoted in stop words alone.

@@ -14,6 +14,7 @@ const (
 	shortestPart   = 3  // of a compound, in bytes
 	longestWord    = 40 // anything longer is a value, not a typo or a compound
 	shortestTypo   = 4
+	shortestGuess  = 6 // a typo for a word that the catalog only has a synonym of: "lunch" is not "launch"
 	shortestDouble = 9 // a word with two typos
 	shortestPrefix = 5
 )
@@ -124,6 +125,9 @@ func (v *vocabulary) correct(text string) string {
 		}
 		longer := utf8.RuneCountInString(s.text) - length
 		if max(longer, -longer) > allowed {
+			continue
+		}
+		if _, inCatalog := v.words[s.text]; !inCatalog && length < shortestGuess {
 			continue
 		}
 		edits := levenshtein.ComputeDistance(text, s.text)

@@ -152,7 +152,9 @@ next:
 func spelledOut(words []word) string {
 	var key strings.Builder
 	for _, w := range words {
-		key.WriteString(w.text)
+		if w.text != "is" { // "who is" and "who's" are the same
+			key.WriteString(w.text)
+		}
 	}
 	return key.String()
 }
