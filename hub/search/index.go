@@ -41,6 +41,7 @@ type fieldSet uint16
 const (
 	// purposeFields say what an automation is for.
 	purposeFields fieldSet = 1<<nameField | 1<<idField | 1<<descriptionField | 1<<tagField | 1<<exampleField
+	inputFields   fieldSet = 1<<inputNameField | 1<<inputTextField
 	// actionFields hold the verbs that it performs, rather than those it merely mentions.
 	actionFields fieldSet = 1<<nameField | 1<<idField | 1<<summaryField | 1<<tagField | 1<<exampleField | 1<<optionField
 )
@@ -124,7 +125,7 @@ func NewIndex(docs []Document) *Index {
 	for p, list := range ix.pairs {
 		ix.pairs[p] = ix.weigh(list)
 	}
-	ix.vocabulary.finish()
+	ix.finish()
 	return ix
 }
 

@@ -1,35 +1,19 @@
 package search
 
-import (
-	"regexp"
-	"slices"
-	"strings"
-)
+import "slices"
 
 // What a word of the request is worth, where a plain word matched as it stands is worth 1.
 const (
 	typoWorth     = 0.6
-	synonymWorth  = 0.6
+	synonymWorth  = 0.55
 	relativeWorth = 0.5
 	fillerWorth   = 0.3
 	valueWorth    = 0.5
-	kindWorth     = 1.3
 	numberWorth   = 0.1
 	everydayWorth = 0.5
-	harmlessWorth = 0.7
+	harmlessWorth = 0.6
 	fadeWorth     = 0.02 // lost with each word, since people say what they want first
 )
-
-// valueKinds lets a value speak for the automations that take one of its kind.
-var valueKinds = []struct {
-	stem    string
-	pattern *regexp.Regexp
-}{
-	{"date", regexp.MustCompile(`\d[-/.]\d\d?[-/.]\d\d|\d{4}[-/.]\d\d?[-/.]\d|\d(st|nd|rd|th)\b`)},
-	{"time", regexp.MustCompile(`\d:\d\d|\d[ap]m\b`)},
-	{"email", regexp.MustCompile(`\w@[\w-]+\.\w`)},
-	{"url", regexp.MustCompile(`https?://|www\.`)},
-}
 
 const (
 	maxKeywords   = 64 // the bits in a keywordSet
@@ -68,6 +52,7 @@ type request struct {
 	mentions  []mention
 	keywords  []keyword
 	pairs     []pair
+	kinds     []term // of the values in it
 	truncated bool
 
 	values     keywordSet // numbers, codes and dates, which no automation has to explain
@@ -108,32 +93,6 @@ func (ix *Index) read(query string) *request {
 	r.findOrders()
 	r.findValues(ix, query)
 	return r
-}
-
-// findValues marks the words inside codes and addresses, as "CHG" in "CHG-1234",
-// and adds a keyword for each kind of value that the request has.
-func (r *request) findValues(ix *Index, query string) {
-	kinds := map[string]bool{"date": slices.ContainsFunc(r.mentions, func(m mention) bool { return calendar[m.text] != "" })}
-	for chunk := range strings.FieldsSeq(strings.ToLower(query)) {
-		if !hasDigit(chunk) && !strings.ContainsAny(strings.TrimRight(chunk, "."), "@#.") {
-			continue
-		}
-		for _, w := range split(chunk) {
-			r.values |= r.find(stem(w.text))
-		}
-		for _, kind := range valueKinds {
-			kinds[kind.stem] = kinds[kind.stem] || kind.pattern.MatchString(chunk)
-		}
-	}
-	for _, kind := range valueKinds {
-		if kinds[kind.stem] && r.find(kind.stem) == 0 && len(r.keywords) < maxKeywords {
-			k := keyword{stem: kind.stem, term: noTerm, worth: kindWorth}
-			k.read(ix.find(kind.stem), 1, true)
-			r.values |= 1 << len(r.keywords)
-			r.vague |= 1 << len(r.keywords)
-			r.keywords = append(r.keywords, k)
-		}
-	}
 }
 
 // rejoin undoes the splitting of a camelCase word that the catalog knows whole.

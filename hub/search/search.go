@@ -85,7 +85,8 @@ func (ix *Index) Search(query string, limit int, keep func(doc int) bool) Result
 		return Result{Hits: hits, Verdict: Nothing}
 	}
 	if r.asksFor(best) {
-		rivals := func(hit Hit) bool { return r.rivals(t.candidate(ix, hit), best) }
+		explained := r.explained(best)
+		rivals := func(hit Hit) bool { return r.rivals(t.candidate(ix, hit), best, explained) }
 		keptRival := func(hit Hit) bool { return rivals(hit) && keep(hit.Doc) }
 		if !slices.ContainsFunc(hits[1:], rivals) && !slices.ContainsFunc(t.queue, keptRival) {
 			return Result{Hits: hits, Verdict: Certain, Close: 1}

@@ -10,6 +10,7 @@ const (
 	coverageWorth = 0.25 // the share by which a score grows when the whole name is said
 	recitalWorth  = 0.5  // the same, when a name of three words or more is said in order
 	nounWorth     = 0.7  // what is left of a score when the action asked for is only a noun in the name
+	kindWorth     = 2.0  // of a value whose kind an input takes; high, as inputs weigh little
 	scopeWorth    = 0.2  // the same, when the workspace or collection is named
 )
 
@@ -43,8 +44,15 @@ func (t *tally) add(ix *Index, r *request) {
 			t.addReading(ix.postings[reading.term], bit, k.worth*reading.worth*ix.ceiling(k.term, reading), reading.loose)
 		}
 	}
-	for _, p := range r.pairs {
-		for _, p := range ix.pairs[p] {
+	for _, kind := range r.kinds {
+		for _, p := range ix.postings[kind] {
+			if m := &t.matches[p.doc]; m.found != 0 && p.fields&inputFields != 0 {
+				m.score += kindWorth * p.weight
+			}
+		}
+	}
+	for _, neighbours := range r.pairs {
+		for _, p := range ix.pairs[neighbours] {
 			m := &t.matches[p.doc]
 			m.score += pairWorth * p.weight
 			m.chained |= p.name

@@ -119,8 +119,8 @@ func (r *request) describes(c candidate) bool {
 	return c.score >= strongScore && count(r.telling(c.purpose)) > 2 && count(r.telling(c.purpose&^c.naming)) > 1
 }
 
-// rivals reports whether the request may mean c rather than best.
-func (r *request) rivals(c, best candidate) bool {
+// rivals reports whether the request may mean c rather than best, which explains the given share of it.
+func (r *request) rivals(c, best candidate, explained float32) bool {
 	if best.quoted {
 		return c.quoted
 	}
@@ -139,7 +139,7 @@ func (r *request) rivals(c, best candidate) bool {
 	case addsNothing && count(best.naming&^(r.values|r.fillers)) > 1 && r.telling(best.naming&^c.found) != 0:
 		return false // it lacks a word of the name that was asked for
 	}
-	share := leastRivalShare + (mostRivalShare-leastRivalShare)*r.explained(best)
+	share := leastRivalShare + (mostRivalShare-leastRivalShare)*explained*explained
 	return c.score >= share*best.score || best.purpose&^(c.purpose|r.fillers) == 0
 }
 
