@@ -31,67 +31,62 @@ func (b *builder) tokens(text string) []token {
 }
 
 func (b *builder) add(doc int32, d Document, weights [fieldCount]float64) {
-	var name []term
 	for f, text := range d.texts {
 		tokens := b.tokens(text)
-		var previous nameSet
 		for i, tok := range tokens {
-			p := posting{doc: doc, weight: float32(weights[f]), fields: 1 << f}
-			if f == nameField {
-				name, p.name = b.addToTitle(doc, name, tok)
+			single := posting{doc: doc, weight: float32(weights[f]), fields: 1 << f}
+			double := single
+			switch {
+			case f == nameField:
+				single.name = b.addToTitle(doc, tokens, i)
+				double.name = (firstWord << i) | (firstWord << max(0, i-1))
+			case f == descriptionField && i == 0:
+				single.fields |= 1 << summaryField
 			}
-			if f == descriptionField && i == 0 {
-				p.fields |= 1 << summaryField
-			}
-			b.post(tok.term, p)
-
-			both := p
-			both.name, previous = p.name|previous, p.name
-			if i == 0 || tokens[i-1].clause != tok.clause {
-				continue
-			}
-			if p.fields&purposeFields != 0 {
-				neighbours := pair{tokens[i-1].term, tok.term}
-				b.pairs[neighbours] = merge(b.pairs[neighbours], both)
-			}
-			// "webserver" should find "Web server", and "github" should find "GitHub".
-			if f == nameField || tok.glued {
-				b.post(b.termOf(stem(tokens[i-1].text+tok.text)), both)
+			b.post(tok.term, single)
+			if i > 0 && tokens[i-1].clause == tok.clause {
+				b.postPair(tokens[i-1], tok, double)
 			}
 		}
 		if f == nameField || f == exampleField {
 			key := spelledOut(split(text))
 			if docs := b.verbatim[key]; key != "" && (docs == nil || docs[len(docs)-1] != doc) {
-				b.verbatim[key] = append(b.verbatim[key], doc)
+				b.verbatim[key] = append(docs, doc)
 			}
 		}
 	}
 }
 
-// addToTitle returns the distinct terms of the name so far, and the bit that stands for tok.
-func (b *builder) addToTitle(doc int32, name []term, tok token) ([]term, nameSet) {
-	place := slices.Index(name, tok.term)
-	if place < 0 {
-		place = len(name)
-	}
-	bit := nameSet(1) << place
-	if bit == 0 || place < len(name) {
-		return name, bit
-	}
-	t := &b.titles[doc]
+// addToTitle notes the word of the name at i, and returns the bit that it stands for
+// on its own. A repeated word has none: it counts as said only beside its neighbour.
+func (b *builder) addToTitle(doc int32, name []token, i int) nameSet {
+	t, bit, s := &b.titles[doc], firstWord<<i, b.stems[name[i].term]
 	t.words |= bit
-	s := b.stems[tok.term]
+	b.nameWords[name[i].text] = true
+	if bit == 0 || slices.ContainsFunc(name[:i], func(tok token) bool { return tok.term == name[i].term }) {
+		return 0
+	}
 	if !isVague(s) {
 		t.telling |= bit
 	}
 	if recordNouns[s] {
 		t.record |= bit
 	}
-	if effect := senses[s].effect; t.verb == 0 && effect != noEffect && !runVerbs[s] {
+	if effect := senses[s].effect; t.verb == 0 && effect != noEffect {
 		t.verb, t.effect = bit, effect
 	}
-	b.nameWords[tok.text] = true
-	return append(name, tok.term), bit
+	return bit
+}
+
+func (b *builder) postPair(first, second token, p posting) {
+	if p.fields&purposeFields != 0 {
+		neighbours := pair{first.term, second.term}
+		b.pairs[neighbours] = merge(b.pairs[neighbours], p)
+	}
+	// "webserver" should find "Web server", and "github" should find "GitHub".
+	if p.name != 0 || second.glued {
+		b.post(b.termOf(stem(first.text+second.text)), p)
+	}
 }
 
 func (b *builder) post(t term, p posting) {

@@ -17,7 +17,7 @@ func (r *request) isOrder(i int) bool {
 }
 
 func (r *request) leadsClause(i int) bool {
-	return !slices.ContainsFunc(r.mentions[r.clauseStart(i):i], func(m mention) bool { return m.keyword != 0 })
+	return keywordsOf(r.mentions[r.clauseStart(i):i]) == 0
 }
 
 func (r *request) clauseStart(i int) int {
@@ -34,6 +34,14 @@ func (r *request) restOfClause(i int) []mention {
 		return rest[:end]
 	}
 	return rest
+}
+
+func keywordsOf(mentions []mention) keywordSet {
+	var keywords keywordSet
+	for _, m := range mentions {
+		keywords |= m.keyword
+	}
+	return keywords
 }
 
 // mention returns the zero mention for a place outside the request.

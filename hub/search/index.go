@@ -54,7 +54,7 @@ const noTerm term = -1
 // A pair is two terms that are neighbours once stop words are dropped.
 type pair [2]term
 
-// nameSet holds one bit for each distinct word of a document's name. Words past the 16th have none.
+// nameSet holds one bit for each word of a document's name. Words past the 16th have none.
 type nameSet uint16
 
 const firstWord nameSet = 1

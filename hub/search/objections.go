@@ -15,14 +15,12 @@ func (r *request) negates(c candidate) bool {
 		if !negations[m.text] || m.keyword&c.naming != 0 {
 			continue
 		}
-		var negated keywordSet
-		for _, next := range r.restOfClause(i) {
-			negated |= next.keyword
-		}
+		before, after := keywordsOf(r.mentions[r.clauseStart(i):i]), keywordsOf(r.restOfClause(i))
 		prohibits := prohibitions[m.text] && !subjects[r.text(i-1)] ||
 			m.text == "not" && r.text(i-1) == "do" && !subjects[r.text(i-2)]
-		// With no word of its own to negate, as in "but not now", it negates the request.
-		if prohibits || negated&(c.naming|c.action) != 0 || negated == 0 && i > 0 {
+		withdraws := i > 0 && after == 0 && (before == 0 || before&c.naming != 0) // "but not now"
+		waives := before&c.naming&r.orders != 0 && r.text(i-1) == "is"            // "restarting it is not necessary"
+		if prohibits || withdraws || waives || after&(c.naming|c.action) != 0 {
 			return true
 		}
 	}

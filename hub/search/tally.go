@@ -56,6 +56,8 @@ func (t *tally) add(ix *Index, r *request) {
 			m := &t.matches[p.doc]
 			m.score += pairWorth * p.weight
 			m.chained |= p.name
+			m.said |= p.name
+			m.implied |= p.name
 		}
 	}
 	for i, hit := range t.queue {

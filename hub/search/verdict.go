@@ -35,9 +35,9 @@ func (c candidate) whole() bool {
 	return c.implied&c.telling == c.telling && c.implied != 0 && (c.telling != 0 || c.implied == c.words)
 }
 
-// recited reports whether the request has the very name: two words side by side, or more in any order.
+// recited reports whether the request has the very name: in order, or in any order if it has three words or more.
 func (c candidate) recited() bool {
-	return c.said == c.words && (count(c.words) > 2 || count(c.chained) == 2 && c.telling != 0)
+	return c.said == c.words && (count(c.words) > 2 && count(c.naming) > 2 || c.chained == c.words && c.telling != 0)
 }
 
 func (c candidate) verbSaid() bool { return c.implied&c.verb != 0 }

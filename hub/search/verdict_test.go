@@ -25,7 +25,7 @@ func TestCertain(t *testing.T) {
 		"restart-api": {
 			"restart the API", "bounce the api", "reboot the API please", "restart the api, it is not responding",
 			"I don’t know why it hangs, so restart the API", "Kick the gateway!", "It’s not answering", "please kick the gateway",
-			"the api is down, restart it",
+			"the api is down, restart it", "restart the api, the old pod is not needed",
 		},
 		"deploy-prod":    {"ship v1.4.2 to prod", "deploy 2.0 to production"},
 		"disk":           {"disk usage on db-1", "show disk usage", "what's the disk usage of web-2?"},
@@ -53,7 +53,8 @@ func TestNeverCertain(t *testing.T) {
 		"don't restart the API", "Don’t restart the API", "do not restart the api", "DONT RESTART THE API",
 		"never send the monthly sales report", "no need to back up the database", "the api should not be restarted",
 		"restart the api... no, don't", "restart the api, actually never mind", "I'd rather you didn't restart the api",
-		"please do not, under any circumstances, restart the api", "skip the database backup", "hold off on restarting the api", "restart everything except the api",
+		"please do not, under any circumstances, restart the api", "skip the database backup", "hold off on restarting the api",
+		"restarting the api is not necessary", "restart the api, but not now", "restart everything except the api",
 		// A question about it.
 		"why did the database backup fail?", "who restarted the api?", "did you restart the api?",
 	}
@@ -116,6 +117,12 @@ func TestSimilarNames(t *testing.T) {
 	want(t, docs, "send the weekly sales report", search.Certain, "Weekly sales report")
 	want(t, docs, "send the sales report", search.Several, "Weekly sales report", "Monthly sales report")
 	want(t, docs, "restart the web proxy and send the weekly sales report", search.Several)
+}
+
+func TestRepeatedWordInName(t *testing.T) {
+	docs := named("Sync reporting report", "Sync reporting queue")
+	want(t, docs, "please sync the reporting report", search.Certain, "Sync reporting report")
+	want(t, docs, "sync reporting", search.Several, "Sync reporting report", "Sync reporting queue")
 }
 
 func TestSharedExampleIsAmbiguous(t *testing.T) {
