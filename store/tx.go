@@ -149,3 +149,9 @@ func Sweep(ctx context.Context, s Store, prefix string, cutoff time.Time, visit 
 	}
 	return ctx.Err()
 }
+
+// Discard is the visitor with which Sweep deletes what it finds.
+func Discard(tx *Tx, record Record) error {
+	tx.Delete(record.Key)
+	return nil
+}

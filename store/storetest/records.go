@@ -153,10 +153,7 @@ func sweepVisitsOldRecords(t *testing.T, s Subject) {
 	cutoff := time.Now()
 	time.Sleep(tick)
 	update(t, s, func(tx *store.Tx) { tx.Put("x/0new", 0) })
-	err := store.Sweep(t.Context(), s, "x/", cutoff, func(tx *store.Tx, r store.Record) error {
-		tx.Delete(r.Key)
-		return nil
-	})
+	err := store.Sweep(t.Context(), s, "x/", cutoff, store.Discard)
 	if left, _ := s.Scan(t.Context(), store.Range{Prefix: "x/"}); err != nil || len(left) != 1 || left[0].Key != "x/0new" {
 		t.Errorf("%d records are left, %v; want only the new one", len(left), err)
 	}

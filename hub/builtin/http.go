@@ -1,0 +1,184 @@
+package builtin
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"code.dny.dev/ssrf"
+
+	"hubbub/guardrails"
+	"hubbub/hub/action"
+	"hubbub/hub/data"
+)
+
+// web is the `http` action. Its guarded client reaches only public addresses.
+type web struct{ open, guarded *http.Client }
+
+func newWeb(dial Dial) web {
+	open := &net.Dialer{Timeout: 30 * time.Second}
+	guarded := &net.Dialer{Timeout: 30 * time.Second, Control: ssrf.New(ssrf.WithAnyPort()).Safe}
+	if dial != nil {
+		return web{newClient(dial, nil), newClient(dial, nil)}
+	}
+	return web{newClient(open.DialContext, http.ProxyFromEnvironment), newClient(guarded.DialContext, nil)}
+}
+
+func newClient(dial Dial, proxy func(*http.Request) (*url.URL, error)) *http.Client {
+	return &http.Client{CheckRedirect: checkRedirect, Transport: &http.Transport{
+		DialContext: dial, Proxy: proxy, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 64,
+		// A request sent just as the server drops an idle connection has an unknown
+		// outcome, so let go before the commonest server time-out, 5 s.
+		IdleConnTimeout: 4 * time.Second,
+	}}
+}
+
+// checkRedirect follows only reads, since a redirected POST becomes a GET that
+// succeeds without doing anything. No header goes to another origin.
+func checkRedirect(next *http.Request, via []*http.Request) error {
+	first := via[0]
+	if first.Method != http.MethodGet && first.Method != http.MethodHead || len(via) > 5 {
+		return http.ErrUseLastResponse
+	}
+	if next.URL.Host != first.URL.Host || next.URL.Scheme != first.URL.Scheme {
+		clear(next.Header)
+	}
+	return nil
+}
+
+func (web) Describe() action.Description {
+	return action.Description{
+		Params: []action.Param{
+			{Name: "method", Pinned: true},
+			{Name: "url", Kind: action.URL, Required: true, Pinned: true},
+			{Name: "query", Kind: action.Object},
+			{Name: "headers", Kind: action.Object, Pinned: true},
+			{Name: "json", Kind: action.JSON},
+			{Name: "body"},
+			{Name: "okStatus", Kind: action.List},
+			{Name: "allowHosts", Kind: action.List, Pinned: true},
+		},
+		Outputs: []string{"status", "headers", "body", "json", "truncated"},
+		Gist:    "body",
+		Check:   checkHTTP,
+	}
+}
+
+func checkHTTP(with data.Object, written bool) error {
+	address := strings.ToLower(data.Text(with["url"]))
+	switch {
+	case with["json"] != nil && with["body"] != nil:
+		return errors.New("give json or body, not both")
+	case written && strings.HasPrefix(address, "{{"):
+	case !strings.HasPrefix(address, "http://") && !strings.HasPrefix(address, "https://"):
+		return errors.New("url must start with https:// or http://")
+	}
+	return checkCodes(with, "okStatus")
+}
+
+func (w web) Run(ctx context.Context, call action.Call) (action.Result, error) {
+	var sent atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { sent.Store(true) }})
+	request, err := newRequest(ctx, call)
+	if err != nil {
+		return action.Result{}, guardrails.Errorf(guardrails.Validation, "The request could not be built: %v.", err)
+	}
+	client, host := w.open, request.URL.Hostname()
+	if call.OpenHost && !slices.ContainsFunc(call.List("allowHosts"), func(allowed string) bool {
+		return strings.EqualFold(allowed, host) || strings.EqualFold(allowed, request.URL.Host)
+	}) {
+		client = w.guarded
+	}
+
+	var body capture
+	response, err := client.Do(request)
+	if err == nil {
+		defer response.Body.Close()
+		_, err = io.Copy(&body, response.Body)
+	}
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err // without the URL, whose query may hold a key
+	}
+	switch {
+	case errors.Is(err, ssrf.ErrProhibitedIP):
+		return action.Result{}, guardrails.Errorf(guardrails.Forbidden,
+			"%s is a private address, and an input chose it. To permit that, list the host in the step's allowHosts.", host)
+	case err != nil && sent.Load():
+		return action.Result{}, guardrails.Errorf(guardrails.OutcomeUnknown, "%s got the request, but its answer was lost (%v).", host, err)
+	case err != nil:
+		return action.Result{}, guardrails.Errorf(guardrails.UpstreamTool, "%s could not be reached: %v.", host, err)
+	}
+
+	headers := map[string]any{}
+	for name, values := range response.Header {
+		headers[strings.ToLower(name)] = strings.Join(values, ", ")
+	}
+	text, status := body.String(), response.StatusCode
+	result := action.Result{Output: data.Object{
+		"status": status, "headers": headers, "body": text, "json": asJSON(text), "truncated": body.truncated(),
+	}}
+	if !accepted(call, "okStatus", status, status/100 == 2) {
+		return result, guardrails.Errorf(errorType(status), "%s answered %d %s.\n%s", host, status, http.StatusText(status), text)
+	}
+	return result, nil
+}
+
+func newRequest(ctx context.Context, call action.Call) (*http.Request, error) {
+	method, body := http.MethodGet, call.Text("body")
+	if call.With["json"] != nil {
+		body = data.JSON(call.With["json"])
+	}
+	if body != "" {
+		method = http.MethodPost
+	}
+	method = strings.ToUpper(cmp.Or(call.Text("method"), method))
+	request, err := http.NewRequestWithContext(ctx, method, call.Text("url"), strings.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	query := url.Values{}
+	for name := range call.Object("query") {
+		query[name] = action.Call{With: call.Object("query")}.List(name)
+	}
+	if extra := query.Encode(); extra != "" {
+		request.URL.RawQuery = strings.TrimPrefix(request.URL.RawQuery+"&"+extra, "&")
+	}
+	request.Header.Set("User-Agent", "hubbub")
+	if call.With["json"] != nil {
+		request.Header.Set("Content-Type", "application/json")
+	}
+	for name, value := range call.Object("headers") {
+		if strings.ContainsAny(data.Text(value), "\r\n\x00") {
+			return nil, fmt.Errorf("the value of the header %s has a line break in it", name)
+		}
+		request.Header.Set(name, data.Text(value))
+	}
+	request.Host = cmp.Or(request.Header.Get("Host"), request.Host)
+	return request, nil
+}
+
+func errorType(status int) guardrails.ErrorType {
+	switch {
+	case status >= 500, status == http.StatusRequestTimeout, status == http.StatusTooManyRequests:
+		return guardrails.UpstreamTool
+	case status == http.StatusUnauthorized, status == http.StatusForbidden:
+		return guardrails.Forbidden
+	case status == http.StatusNotFound, status == http.StatusGone:
+		return guardrails.NotFound
+	case status == http.StatusConflict:
+		return guardrails.Conflict
+	case status >= 400:
+		return guardrails.Validation
+	}
+	return guardrails.Configuration
+}

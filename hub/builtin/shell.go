@@ -1,0 +1,129 @@
+package builtin
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+	"time"
+
+	"hubbub/guardrails"
+	"hubbub/hub/action"
+	"hubbub/hub/data"
+)
+
+// grace is the time between TERM and KILL.
+const grace = 5 * time.Second
+
+// inherited is all that a step sees of hubbub's environment, which holds its tokens.
+var inherited = []string{"PATH", "HOME", "USER", "LANG", "LC_ALL", "TZ", "TMPDIR"}
+
+type shell struct{}
+
+func (shell) Describe() action.Description {
+	return action.Description{
+		Params: []action.Param{
+			{Name: "run", Kind: action.Script, Pinned: true},
+			{Name: "command", Kind: action.List, Pinned: true},
+			{Name: "env", Kind: action.Object, Pinned: true},
+			{Name: "dir", Pinned: true},
+			{Name: "stdin", Pinned: true},
+			{Name: "okExitCodes", Kind: action.List},
+		},
+		Outputs: []string{"stdout", "stderr", "exitCode", "json", "truncated"},
+		Gist:    "stdout",
+		Check:   checkShell,
+	}
+}
+
+var (
+	shellProgram = regexp.MustCompile(`^(.*/)?(ba|da|z|k)?sh$`)
+	scriptFlag   = regexp.MustCompile(`^-[a-z]*c[a-z]*$`)
+)
+
+func checkShell(with data.Object, written bool) error {
+	call := action.Call{With: with}
+	command := call.List("command")
+	if line, ok := with["command"].(string); ok && strings.Contains(line, " ") && !hasHole(line) {
+		return errors.New("command is a list of arguments, as in [ls, -l]; for a line of shell, use run")
+	}
+	if with["command"] != nil && len(command) == 0 {
+		return errors.New("command is empty: start it with the program to run")
+	}
+	for i := 2; written && i < len(command); i++ {
+		if shellProgram.MatchString(command[0]) && scriptFlag.MatchString(command[i-1]) && hasHole(command[i]) {
+			return errors.New(`a {{ value }} inside a script would run as code: pass it in env, and write "$NAME" in the script`)
+		}
+	}
+	for name := range call.Object("env") {
+		if name == "" || strings.Contains(name, "=") {
+			return fmt.Errorf("%q cannot be the name of an environment variable", name)
+		}
+	}
+	return cmp.Or(exactlyOne(with, "run", "command"), checkCodes(with, "okExitCodes"))
+}
+
+func (shell) Run(ctx context.Context, call action.Call) (action.Result, error) {
+	var stdout, stderr capture
+	cmd := command(ctx, call)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if err := cmd.Start(); err != nil {
+		return action.Result{}, guardrails.Errorf(guardrails.Configuration, "The command could not start in %s: %v.", cmd.Dir, err)
+	}
+	_ = cmd.Wait() // the process state says how it ended
+	if ctx.Err() != nil {
+		killStragglers(cmd.Process.Pid)
+	}
+
+	// As in the shell's own $(…), final line breaks are not part of the value.
+	out, errOut := strings.TrimRight(stdout.String(), "\r\n"), strings.TrimRight(stderr.String(), "\r\n")
+	code := cmd.ProcessState.ExitCode()
+	result := action.Result{Output: data.Object{
+		"stdout": out, "stderr": errOut, "exitCode": code, "json": asJSON(out),
+		"truncated": stdout.truncated() || stderr.truncated(),
+	}}
+	switch {
+	case code < 0:
+		return result, guardrails.Errorf(guardrails.OutcomeUnknown, "The command was cut short (%s).", cmd.ProcessState)
+	case !accepted(call, "okExitCodes", code, code == 0):
+		return result, guardrails.Errorf(guardrails.UpstreamTool, "The command exited with code %d.\n%s", code, cmp.Or(errOut, out))
+	}
+	return result, ctx.Err()
+}
+
+func command(ctx context.Context, call action.Call) *exec.Cmd {
+	args := call.List("command")
+	if len(args) == 0 {
+		args = []string{"/bin/sh", "-c", call.Text("run")}
+	}
+	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
+	if cmd.Dir = call.Text("dir"); !filepath.IsAbs(cmd.Dir) {
+		cmd.Dir = filepath.Join(call.Dir, cmd.Dir)
+	}
+	cmd.Env = []string{} // nil would inherit everything
+	for _, name := range inherited {
+		if value, ok := os.LookupEnv(name); ok {
+			cmd.Env = append(cmd.Env, name+"="+value)
+		}
+	}
+	for name, value := range call.Object("env") {
+		cmd.Env = append(cmd.Env, name+"="+data.Text(value))
+	}
+	if stdin := call.Text("stdin"); stdin != "" {
+		cmd.Stdin = strings.NewReader(stdin)
+	}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	cmd.WaitDelay = grace
+	return cmd
+}
+
+// killStragglers ends what is left of a process group. Wait has given the grace
+// period to every process that shares the step's output.
+func killStragglers(group int) { _ = syscall.Kill(-group, syscall.SIGKILL) }

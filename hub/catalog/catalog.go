@@ -1,0 +1,98 @@
+// Package catalog holds the automations and finds them.
+package catalog
+
+import (
+	"slices"
+	"strings"
+
+	"hubbub/hub/input"
+	"hubbub/hub/search"
+	"hubbub/hub/spec"
+)
+
+// Catalog is a fixed set of automations.
+type Catalog struct {
+	all   []*spec.Automation
+	byID  map[string]*spec.Automation
+	named map[string][]*spec.Automation
+	index *search.Index
+}
+
+// Filter says which automations a search may return.
+type Filter func(*spec.Automation) bool
+
+// Everything is the Filter that hides nothing.
+func Everything(*spec.Automation) bool { return true }
+
+// Within narrows f to a workspace and a collection, where they are not empty.
+func (f Filter) Within(workspace, collection string) Filter {
+	return func(a *spec.Automation) bool {
+		return (workspace == "" || strings.EqualFold(a.Workspace, workspace)) &&
+			(collection == "" || strings.EqualFold(a.Collection, collection)) && f(a)
+	}
+}
+
+// New indexes the automations.
+func New(all []*spec.Automation) *Catalog {
+	slices.SortFunc(all, func(a, b *spec.Automation) int { return strings.Compare(a.ID, b.ID) })
+	c := &Catalog{all: all, byID: map[string]*spec.Automation{}, named: map[string][]*spec.Automation{}}
+	docs := make([]search.Document, len(all))
+	for i, a := range all {
+		c.byID[strings.ToLower(a.ID)] = a
+		for _, name := range slices.Compact([]string{input.Fold(a.ID), input.Fold(a.Name)}) {
+			c.named[name] = append(c.named[name], a)
+		}
+		docs[i] = search.Document{
+			ID: a.ID, Name: a.Name, Description: a.Description, Workspace: a.Workspace,
+			Collection: a.Collection, Tags: a.Tags, Examples: a.Examples,
+		}
+		for _, in := range a.Inputs {
+			docs[i].Inputs = append(docs[i].Inputs, search.Input{Name: in.Name, Description: in.Description, Options: in.Options})
+		}
+	}
+	c.index = search.NewIndex(docs)
+	return c
+}
+
+// Get returns the automation with this id, or nil.
+func (c *Catalog) Get(id string) *spec.Automation { return c.byID[strings.ToLower(id)] }
+
+// List returns the automations that pass, ordered by id.
+func (c *Catalog) List(keep Filter) []*spec.Automation { return filtered(c.all, keep) }
+
+// Named returns the automation with this id, or else those with this name,
+// whatever the case and separators.
+func (c *Catalog) Named(name string, keep Filter) []*spec.Automation {
+	if a := c.Get(name); a != nil && keep(a) {
+		return []*spec.Automation{a}
+	}
+	return filtered(c.named[input.Fold(name)], keep)
+}
+
+func filtered(all []*spec.Automation, keep Filter) (kept []*spec.Automation) {
+	for _, a := range all {
+		if keep(a) {
+			kept = append(kept, a)
+		}
+	}
+	return kept
+}
+
+// Matches is the answer to a search.
+type Matches struct {
+	Ranked []*spec.Automation
+	// Close is how many of them are worth offering to a person.
+	Close int
+	// Certain is set if the first is the one that was meant.
+	Certain bool
+}
+
+// Search ranks the automations for a request.
+func (c *Catalog) Search(query string, limit int, keep Filter) Matches {
+	result := c.index.Search(query, limit, func(doc int) bool { return keep(c.all[doc]) })
+	matches := Matches{Close: result.Close, Certain: result.Verdict == search.Certain}
+	for _, hit := range result.Hits {
+		matches.Ranked = append(matches.Ranked, c.all[hit.Doc])
+	}
+	return matches
+}

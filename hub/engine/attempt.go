@@ -1,0 +1,154 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"path/filepath"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"hubbub/guardrails"
+	"hubbub/hub/action"
+	"hubbub/hub/data"
+	"hubbub/hub/run"
+	"hubbub/hub/spec"
+)
+
+const (
+	maxAttempts = 4
+	firstPause  = time.Second // doubles with each attempt
+)
+
+// An attempt is one call of a step's action.
+type attempt struct {
+	action action.Action
+	call   action.Call
+	setUp  func(context.Context) error
+	limit  time.Duration
+	late   *guardrails.Error // what passing the limit means
+
+	result  action.Result
+	failure *guardrails.Error
+	took    time.Duration
+}
+
+// prepare readies the next step's attempt, within the time that the run has left.
+func (s *stint) prepare(step *spec.Step, with data.Object, policy guardrails.Policy) (*attempt, error) {
+	r, a := s.run, s.automation
+	runLate := guardrails.Errorf(guardrails.RunTimeout, "The run passed its time limit of %s.", span(policy.RunTimeout.Seconds()))
+	next := &attempt{action: s.World.Actions[step.Action], limit: policy.RunTimeout.Seconds() - r.Spent, late: runLate}
+	if next.limit <= 0 {
+		return nil, runLate
+	}
+	if next.action == nil {
+		return nil, guardrails.Errorf(guardrails.Configuration, "The action %s is no longer available.", step.Action)
+	}
+	if limit := policy.ToolTimeout.Tighter(step.Timeout).Seconds(); limit < next.limit {
+		next.limit = limit
+		next.late = guardrails.Errorf(guardrails.OutcomeUnknown, "The step timed out after %s and was stopped.", span(limit))
+	}
+	if r.Current.Began.IsZero() {
+		r.Calls++
+		r.Current.Began = time.Now().UTC()
+	}
+	if r.StartedAt.IsZero() {
+		r.StartedAt = r.Current.Began
+	}
+	next.setUp = func(ctx context.Context) error { return s.prepareScratch(ctx, r, a) }
+	next.call = action.Call{
+		With: with, Dir: filepath.Dir(a.Source.Path), Scratch: s.scratchOf(r.ID), Began: r.Current.Began,
+		OpenHost: step.OpenHost, MaxWait: policy.Wait.Seconds(), Zone: s.ZoneOf(r.Requester),
+	}
+	return next, nil
+}
+
+func (at *attempt) perform(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, at.limit)
+	defer cancel()
+	began := time.Now()
+	defer func() {
+		if at.took = time.Since(began); recover() != nil {
+			slog.Error("an action panicked", "stack", string(debug.Stack()))
+			at.failure = guardrails.Errorf(guardrails.Internal, "The step hit a fault in hubbub itself. The log has the details.")
+		}
+	}()
+	err := at.setUp(ctx)
+	if err == nil {
+		at.result, err = at.action.Run(ctx, at.call)
+	}
+	switch failure, typed := guardrails.AsError(err); {
+	case err == nil:
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		at.failure = at.late
+	case typed:
+		at.failure = failure
+	default:
+		at.failure = guardrails.Errorf(guardrails.Internal, "%v", err)
+	}
+}
+
+// conclude records how the step in flight ended. With no attempt to go by,
+// the process that made it has died.
+func (s *stint) conclude(at *attempt) {
+	r, step := s.run, &s.automation.Steps[s.run.Next]
+	if at == nil {
+		at = &attempt{failure: guardrails.Errorf(guardrails.OutcomeUnknown, "hubbub went down while the step was running.")}
+	}
+	r.Current.InFlight, r.Spent = false, r.Spent+at.took
+	output := at.result.Output.Masked(s.mask)
+	if at.failure == nil {
+		if r.Current.Until = at.result.Until; !r.Current.Until.IsZero() {
+			return
+		}
+		if at.result.Post != nil {
+			r.AddPost(s.tx, s.maskPost(*at.result.Post))
+		}
+		s.journal(run.Completed, output, nil)
+		r.Next++
+		return
+	}
+
+	failure, again := guardrails.Errorf(at.failure.Type, "%s", brief(s.mask(at.failure.Message))), at.failure.Retryable && step.RetryOnFailure
+	if failure.Type == guardrails.OutcomeUnknown && (step.Idempotent || step.About.Harmless || s.automation.Risk == spec.Read) {
+		// Doing it twice does no harm, so this is an ordinary failure.
+		failure, again = guardrails.Errorf(guardrails.UpstreamTool, "%s", failure.Message), step.RetryOnFailure || at.failure != at.late
+	}
+	switch {
+	case r.StopBy != "":
+		s.journal(run.Cancelled, output, nil)
+		s.cancel(s.tx, r, s.automation, run.Stopped)
+	case again && r.Current.Attempts < maxAttempts:
+		r.Current.Until, r.Current.LastError = time.Now().Add(firstPause<<(r.Current.Attempts-1)), failure.Message
+	case step.ContinueOnFailure && failure.Type != guardrails.RunTimeout:
+		s.journal(run.Failed, output, failure)
+		r.Next++
+		r.Noted++
+	default:
+		s.journal(run.Failed, output, failure)
+		s.fail(s.tx, r, failure)
+	}
+}
+
+func (e *Engine) maskPost(post action.Post) action.Post {
+	masked := action.Post{Text: e.mask(post.Text), Channel: post.Channel, Private: post.Private}
+	for _, file := range post.Files {
+		masked.Files = append(masked.Files, action.File{Name: file.Name, Content: []byte(e.mask(string(file.Content)))})
+	}
+	return masked
+}
+
+// brief keeps an error's first line and the end of the output after it, which
+// is where programs say what went wrong. The step's output has all of it.
+func brief(message string) string {
+	const most = 600
+	cause, output, _ := strings.Cut(message, "\n")
+	if output = strings.TrimSpace(output); len(output) > most {
+		output = "…" + strings.ToValidUTF8(output[len(output)-most:], "")
+	}
+	if len(cause) > most {
+		cause = strings.ToValidUTF8(cause[:most], "") + "…"
+	}
+	return strings.TrimSpace(cause + "\n" + output)
+}

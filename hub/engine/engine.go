@@ -1,0 +1,129 @@
+// Package engine is the life cycle of a run: starting, deciding, controlling and
+// carrying out its steps. Each change is one transaction, with its audit entry
+// and the jobs that follow from it.
+package engine
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"hubbub/guardrails"
+	"hubbub/hub/audit"
+	"hubbub/hub/catalog"
+	"hubbub/hub/gate"
+	"hubbub/hub/people"
+	"hubbub/hub/run"
+	"hubbub/hub/spec"
+	"hubbub/store"
+)
+
+// maxActive is how many runs may be in a step at once. Waiting ones do not count.
+const maxActive = 512
+
+// Parts is what an Engine works with.
+type Parts struct {
+	Store   store.Store
+	Catalog *catalog.Catalog
+	World   spec.World
+	Gate    *gate.Gate
+	Audit   audit.Log
+	Secrets map[string]string
+	// Scratch is the folder that holds each run's own.
+	Scratch string
+	// Zone is the time zone of people whose platform gives none.
+	Zone *time.Location
+}
+
+// Engine runs automations.
+type Engine struct {
+	Parts
+	retired    *lru.Cache[string, *spec.Automation] // definitions that only runs still have
+	stored     sync.Map                             // digests whose source is known to be in the store
+	interrupts sync.Map                             // run id to the context.CancelFunc of its step
+	zones      sync.Map                             // name to *time.Location
+}
+
+// New returns an Engine. Runs advance only while Work is running.
+func New(parts Parts) *Engine {
+	retired, _ := lru.New[string, *spec.Automation](256) // fails only for a size below 1
+	return &Engine{Parts: parts, retired: retired}
+}
+
+// Work advances runs until ctx ends, and then lets the steps under way finish.
+func (e *Engine) Work(ctx context.Context) error {
+	return e.Store.Work(ctx, run.AdvanceJob, maxActive, e.advance)
+}
+
+// Load returns a run and the definition that it was requested with.
+func (e *Engine) Load(tx *store.Tx, id string) (*run.Run, *spec.Automation, error) {
+	r, err := run.Load(tx, id)
+	if err != nil {
+		return nil, nil, err
+	}
+	if a := e.Catalog.Get(r.Automation); a != nil && a.Digest == r.Definition {
+		return r, a, nil
+	}
+	if a, ok := e.retired.Get(r.Definition); ok {
+		return r, a, nil
+	}
+	var source spec.Source
+	if _, err := tx.Get(store.Key("definition", r.Definition), &source); err != nil {
+		return nil, nil, err
+	}
+	// Its faults can only be names that the config has since lost. Those are met,
+	// and refused, where they are used.
+	a, faults := spec.Parse(source, source.Path, e.World)
+	if a == nil {
+		return nil, nil, fmt.Errorf("read the definition of run %s: %w", id, faults)
+	}
+	e.retired.Add(r.Definition, a)
+	return r, a, nil
+}
+
+func (e *Engine) keepDefinition(tx *store.Tx, a *spec.Automation) {
+	if _, known := e.stored.Load(a.Digest); !known {
+		tx.Put(store.Key("definition", a.Digest), a.Source)
+		tx.AfterCommit(func() { e.stored.Store(a.Digest, true) })
+	}
+}
+
+// reenter passes the gate with today's rights and policy.
+func (e *Engine) reenter(ctx context.Context, r *run.Run, a *spec.Automation, age people.Age) (*gate.Pass, error) {
+	if current := e.Catalog.Get(r.Automation); current != nil && current != a {
+		// The run keeps its steps, but not a right that has been taken away.
+		if _, err := e.Gate.Enter(ctx, r, current, age); err != nil {
+			return nil, err
+		}
+	}
+	return e.Gate.Enter(ctx, r, a, age)
+}
+
+// ZoneOf returns the time zone in which someone's dates are meant.
+func (e *Engine) ZoneOf(p guardrails.Person) *time.Location {
+	if zone, ok := e.zones.Load(p.Zone); ok {
+		return zone.(*time.Location)
+	}
+	zone, err := time.LoadLocation(p.Zone)
+	if err != nil || p.Zone == "" {
+		zone = e.Zone
+	}
+	e.zones.Store(p.Zone, zone)
+	return zone
+}
+
+func (e *Engine) mask(text string) string { return e.Gate.Masker.Text(text) }
+
+// Caller is a recognised person, and the conversation or API that they act through.
+type Caller struct {
+	guardrails.Person
+	Where string
+}
+
+func (c Caller) sign(entry audit.Entry) audit.Entry {
+	entry.Who, entry.Via, entry.Where = c.ID, c.Via, c.Where
+	return entry
+}

@@ -1,0 +1,190 @@
+package engine
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"strconv"
+	"strings"
+	"time"
+
+	"hubbub/guardrails"
+	"hubbub/hub/audit"
+	"hubbub/hub/data"
+	"hubbub/hub/gate"
+	"hubbub/hub/input"
+	"hubbub/hub/people"
+	"hubbub/hub/run"
+	"hubbub/hub/spec"
+	"hubbub/store"
+)
+
+// Request asks for a run.
+type Request struct {
+	By         Caller
+	Automation string
+	Inputs     data.Object
+	Origin     run.Origin
+	// IdempotencyKey makes a repeat of the request return the first one's run.
+	IdempotencyKey string
+}
+
+// Preview is what would come of a request.
+type Preview struct {
+	Automation *spec.Automation
+	// Inputs holds the valid values, defaults included.
+	Inputs   data.Object
+	Missing  []string
+	Problems []input.Problem
+	// The rest is known once nothing is missing or wrong.
+	NeedsApproval bool
+	Confirm       string
+
+	run      *run.Run
+	pass     *gate.Pass
+	approval *run.Approval
+}
+
+// Complete reports whether every input has a valid value.
+func (p Preview) Complete() bool { return len(p.Missing)+len(p.Problems) == 0 }
+
+// Preview tries a request against the input parser and the gate, and starts nothing.
+func (e *Engine) Preview(ctx context.Context, request Request) (Preview, error) {
+	p, err := e.preview(ctx, request)
+	return p, e.Audit.Refusal(ctx, request.entry(), err)
+}
+
+func (r Request) entry() audit.Entry {
+	return r.By.sign(audit.Entry{Event: audit.Requested, Automation: r.Automation, Values: r.Inputs, Detail: r.Origin.Text})
+}
+
+func (e *Engine) preview(ctx context.Context, request Request) (p Preview, err error) {
+	a := e.Catalog.Get(request.Automation)
+	if a == nil {
+		return p, guardrails.Errorf(guardrails.NotFound, "There is no automation %q.", request.Automation)
+	}
+	p.Automation = a
+	p.run = &run.Run{
+		ID: store.NewID(), Automation: a.ID, Definition: a.Digest,
+		Requester: request.By.Person, Origin: request.Origin, CreatedAt: time.Now().UTC(),
+	}
+	p.run.Origin.Text = e.mask(request.Origin.Text)
+	if p.pass, err = e.Gate.Enter(ctx, p.run, a, people.Recent); err != nil {
+		return p, err
+	}
+	if p.Inputs, p.Missing, p.Problems = input.Resolve(a.Inputs, request.Inputs, e.InputContext(ctx, request.By.Person)); !p.Complete() {
+		return p, nil
+	}
+	p.run.Inputs = p.Inputs
+	if p.approval, err = p.pass.Start(ctx, e.facts(p.run, a, nil)); err != nil {
+		return p, err
+	}
+	p.NeedsApproval = p.approval != nil
+	p.Confirm, err = e.confirmation(p.run, a)
+	return p, err
+}
+
+// Start creates the run. The caller vouches that the requester has confirmed
+// it; approval is never the caller's to give.
+func (e *Engine) Start(tx *store.Tx, request Request) (*run.Run, error) {
+	r, err := e.start(tx, request)
+	return r, e.Audit.Refusal(tx.Context(), request.entry(), err)
+}
+
+func (e *Engine) start(tx *store.Tx, request Request) (*run.Run, error) {
+	if earlier, err := request.earlier(tx); earlier != nil || err != nil {
+		return earlier, err
+	}
+	p, err := e.preview(tx.Context(), request)
+	if err != nil {
+		return nil, err
+	}
+	if !p.Complete() {
+		return nil, invalidInputs(p.Automation, p.Missing, p.Problems)
+	}
+	if err := countRun(tx, request.By.Person, p.pass.Policy.RunsPerHour); err != nil {
+		return nil, err
+	}
+	entry := request.entry()
+	entry.Run, entry.Automation, entry.Values = p.run.ID, p.run.Automation, p.Inputs
+	e.Audit.Add(tx, entry)
+	e.keepDefinition(tx, p.Automation)
+	e.proceed(tx, p.run, p.approval)
+	if request.IdempotencyKey != "" {
+		tx.Put(request.receiptKey(), receipt{p.run.ID, request.digest()})
+	}
+	return p.run, nil
+}
+
+func invalidInputs(a *spec.Automation, missing []string, problems []input.Problem) error {
+	var faults []string
+	for _, name := range missing {
+		in, _ := input.Find(a.Inputs, name) // Resolve named it
+		faults = append(faults, name+" is missing: give "+in.Hint()+".")
+	}
+	for _, problem := range problems {
+		faults = append(faults, problem.Name+": "+problem.Message)
+	}
+	return guardrails.Errorf(guardrails.Validation, "%s", strings.Join(faults, " "))
+}
+
+// A receipt remembers what an idempotency key was used for.
+type receipt struct {
+	Run     string `json:"run"`
+	Request string `json:"request"`
+}
+
+const receiptPrefix = "receipt/"
+
+func (r Request) receiptKey() string { return receiptPrefix + digest(r.By.ID, r.IdempotencyKey) }
+
+func (r Request) digest() string {
+	return digest(r.Automation, r.Origin.Channel, data.JSON(r.Inputs.Leaves()))
+}
+
+func digest(parts ...string) string {
+	sum := sha256.Sum256([]byte(store.Key(parts...)))
+	return hex.EncodeToString(sum[:])
+}
+
+func (r Request) earlier(tx *store.Tx) (*run.Run, error) {
+	if r.IdempotencyKey == "" {
+		return nil, nil
+	}
+	var first receipt
+	if found, err := tx.Get(r.receiptKey(), &first); !found || err != nil {
+		return nil, err
+	}
+	if first.Request != r.digest() {
+		return nil, guardrails.Errorf(guardrails.Conflict, "This Idempotency-Key was used for another request (run %s). Use a new key.", first.Run)
+	}
+	return run.Load(tx, first.Run)
+}
+
+// countRun holds a person to their runs per hour, counted by the minute.
+func countRun(tx *store.Tx, who guardrails.Person, limit guardrails.Limit) error {
+	key := func(t time.Time) string { return store.Key("rate", who.ID, t.UTC().Format("20060102T1504")) }
+	thisMinute, anHourAgo := key(time.Now()), key(time.Now().Add(-time.Hour))
+	minutes, err := tx.Scan(store.Range{Prefix: store.Key("rate", who.ID, "")})
+	if err != nil {
+		return err
+	}
+	room, used := int(limit), 0
+	for _, minute := range minutes {
+		n, _ := strconv.Atoi(string(minute.Value)) // the store wrote it
+		switch {
+		case minute.Key < anHourAgo:
+			tx.Delete(minute.Key)
+		case minute.Key == thisMinute:
+			used = n
+		default:
+			room -= n
+		}
+	}
+	if used >= room {
+		return guardrails.Errorf(guardrails.BudgetExceeded,
+			"%s has reached the limit of %d runs an hour. Try again later, or ask an admin to raise maxRunsPerHour.", who.Name, limit)
+	}
+	tx.Count(thisMinute, room)
+	return nil
+}

@@ -1,0 +1,99 @@
+package engine
+
+import (
+	"log/slog"
+	"os"
+	"time"
+
+	"hubbub/guardrails"
+	"hubbub/hub/audit"
+	"hubbub/hub/data"
+	"hubbub/hub/run"
+	"hubbub/hub/spec"
+	"hubbub/store"
+)
+
+// proceed queues the run, or parks it if it needs an approval.
+func (e *Engine) proceed(tx *store.Tx, r *run.Run, approval *run.Approval) {
+	wake := time.Now()
+	r.Status = run.Queued
+	if approval != nil {
+		r.Status, r.Approvals, wake = run.AwaitingApproval, append(r.Approvals, *approval), approval.ExpiresAt
+		entry := r.Entry(audit.ApprovalRequested)
+		entry.Approval, entry.Step, entry.Values, entry.Detail = approval.ID, approval.Step, approval.Input, approval.Reason
+		e.Audit.Add(tx, entry)
+	}
+	tx.Wake(run.AdvanceJob, r.ID, wake)
+	r.Save(tx)
+}
+
+func (e *Engine) endStep(tx *store.Tx, r *run.Run, a *spec.Automation, status run.Status, output data.Object, failure *guardrails.Error) run.Step {
+	step := run.Step{ID: a.Steps[r.Next].ID, Status: status, Output: output, Error: failure}
+	entry := r.Entry(audit.StepEnded)
+	entry.Step, entry.Detail = step.ID, string(status)
+	if failure != nil {
+		failure.Step = step.ID
+		entry.Detail += ": " + string(failure.Type)
+	}
+	if r.Current.Attempts > 0 {
+		e.Audit.Add(tx, entry)
+	}
+	r.EndStep(tx, step)
+	return step
+}
+
+func (e *Engine) fail(tx *store.Tx, r *run.Run, failure *guardrails.Error) {
+	failure.Message = e.mask(failure.Message)
+	r.Error = failure
+	e.end(tx, r, run.Failed, string(failure.Type))
+}
+
+// cancel ends the run, and the step that it had reached if it had reached one.
+func (e *Engine) cancel(tx *store.Tx, r *run.Run, a *spec.Automation, reason run.CancelReason) {
+	if !r.Current.Began.IsZero() {
+		e.endStep(tx, r, a, run.Cancelled, nil, nil)
+	}
+	r.CancelReason = reason
+	e.end(tx, r, run.Cancelled, string(reason))
+}
+
+func (e *Engine) expire(tx *store.Tx, r *run.Run, a *spec.Automation) {
+	approval := r.Pending()
+	approval.State = run.Expired
+	r.Error = guardrails.Errorf(guardrails.ApprovalTimeout, "Nobody decided within %s.", span(approval.ExpiresAt.Sub(approval.RequestedAt)))
+	if approval.Step != "" {
+		e.endStep(tx, r, a, run.Failed, nil, r.Error)
+	}
+	e.cancel(tx, r, a, run.ApprovalTimeout)
+}
+
+func (e *Engine) end(tx *store.Tx, r *run.Run, status run.Status, detail string) {
+	r.Status, r.EndedAt, r.Current, r.PauseBy = status, time.Now().UTC(), run.Progress{}, ""
+	entry := r.Entry(audit.RunEnded)
+	if entry.Detail = string(status); detail != "" {
+		entry.Detail += ": " + detail
+	}
+	e.Audit.Add(tx, entry)
+	r.Save(tx)
+	if status != run.Failed { // a retry needs the files of the steps before it
+		tx.AfterCommit(func() { e.removeScratch(r.ID) })
+	}
+}
+
+func (e *Engine) removeScratch(id string) {
+	if err := os.RemoveAll(e.scratchOf(id)); err != nil {
+		slog.Warn("a run's folder could not be removed", "run", id, "error", err)
+	}
+}
+
+// span writes a duration without its empty units.
+func span(d time.Duration) string {
+	text := d.Round(time.Second).String()
+	switch d = d.Round(time.Second); {
+	case d >= time.Hour && d%time.Hour == 0:
+		return text[:len(text)-len("0m0s")]
+	case d >= time.Minute && d%time.Minute == 0:
+		return text[:len(text)-len("0s")]
+	}
+	return text
+}

@@ -1,0 +1,169 @@
+// Package hub is the front of the automation hub. Chat and REST call the same
+// few methods: Preview, Start, Decide and Control, which are the engine's, and
+// the reads in this package, which show each person only what they may see.
+package hub
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"hubbub/guardrails"
+	"hubbub/hub/audit"
+	"hubbub/hub/catalog"
+	"hubbub/hub/engine"
+	"hubbub/hub/people"
+	"hubbub/hub/run"
+	"hubbub/hub/spec"
+	"hubbub/store"
+)
+
+// Hub is the automations, their runs and the rules around them.
+type Hub struct {
+	*engine.Engine
+	People *people.Directory
+	Masker *guardrails.Masker
+}
+
+// New returns a Hub.
+func New(parts engine.Parts) *Hub {
+	return &Hub{Engine: engine.New(parts), People: parts.Gate.People, Masker: parts.Gate.Masker}
+}
+
+// Visible passes the automations that someone may find, which are those they may run.
+func (h *Hub) Visible(ctx context.Context, who guardrails.Person) catalog.Filter {
+	unanswered := map[string]bool{} // allow lists whose look-up failed: that refuses, once
+	return func(a *spec.Automation) bool {
+		list := strings.Join(a.Allow, ",")
+		if unanswered[list] {
+			return false
+		}
+		ok, err := h.Gate.MayRun(ctx, who, a, people.Recent)
+		unanswered[list] = err != nil
+		return ok
+	}
+}
+
+// View is a run with the definition that it was requested with.
+type View struct {
+	*run.Run
+	Spec *spec.Automation
+}
+
+// AllSteps returns every step of the definition as it stands.
+func (v View) AllSteps(tx *store.Tx) ([]run.Step, error) {
+	steps, err := v.Steps(tx)
+	for i := len(steps); i < len(v.Spec.Steps); i++ {
+		step := run.Step{ID: v.Spec.Steps[i].ID, Status: run.Pending}
+		switch pending := v.Pending(); {
+		case v.Status.Ended():
+			step.Status = run.Skipped
+		case pending != nil && pending.Step == step.ID:
+			step.Status = run.AwaitingApproval
+		case i == v.Next && !v.Current.Began.IsZero():
+			step.Status, step.Attempts, step.StartedAt = run.Running, v.Current.Attempts, v.Current.Began
+		}
+		steps = append(steps, step)
+	}
+	return steps, err
+}
+
+// Run returns a run that someone may read. Any other is as good as absent.
+func (h *Hub) Run(tx *store.Tx, who guardrails.Person, id string) (View, error) {
+	r, a, err := h.Load(tx, id)
+	if err != nil {
+		return View{}, err
+	}
+	ok, err := h.MayControl(tx.Context(), who, r, a)
+	for i := 0; !ok && i < len(r.Approvals) && who.Reaches(r.Automation); i++ {
+		ok, err = h.People.Among(tx.Context(), who, r.Approvals[i].Quorum.By, people.Recent)
+	}
+	if ok {
+		return View{r, a}, nil
+	}
+	if err == nil {
+		err = guardrails.Errorf(guardrails.NotFound, "There is no run %q.", id)
+	}
+	return View{}, err
+}
+
+// Query selects runs. Its empty fields select everything.
+type Query struct {
+	Status     run.Status
+	Automation string
+	Requester  string
+	After      string
+	Limit      int
+}
+
+// maxExamined bounds the work of one page when few runs are the reader's to see.
+const maxExamined = 2000
+
+// Runs returns a page of the runs that someone may read, newest first, and
+// where the next page starts. A short page is not the end; an empty next is.
+func (h *Hub) Runs(ctx context.Context, who guardrails.Person, q Query) (views []View, next string, err error) {
+	index := run.All
+	switch {
+	case q.Status != "" && !q.Status.Ended():
+		index = run.ByStatus(q.Status)
+	case q.Requester != "":
+		index = run.ByRequester(q.Requester)
+	case q.Automation != "":
+		index = run.ByAutomation(q.Automation)
+	case q.Status != "":
+		index = run.ByStatus(q.Status)
+	}
+	tx := store.Begin(ctx, h.Store)
+	next = q.After
+	for examined := 0; examined < maxExamined; {
+		ids, err := index.IDs(tx, next, q.Limit+1)
+		if err != nil {
+			return nil, "", err
+		}
+		for _, id := range ids {
+			if len(views) == q.Limit {
+				return views, next, nil
+			}
+			view, err := h.Run(tx, who, id)
+			if err == nil && q.selects(view.Run) {
+				views = append(views, view)
+			} else if err != nil && !guardrails.IsType(err, guardrails.NotFound) {
+				return nil, "", err
+			}
+			next = id
+			examined++
+		}
+		if len(ids) <= q.Limit {
+			return views, "", nil
+		}
+	}
+	return views, next, nil
+}
+
+func (q Query) selects(r *run.Run) bool {
+	return (q.Status == "" || q.Status == r.Status) &&
+		(q.Automation == "" || q.Automation == r.Automation) &&
+		(q.Requester == "" || q.Requester == r.Requester.ID)
+}
+
+// Awaiting returns the newest runs that wait for someone's own vote.
+func (h *Hub) Awaiting(ctx context.Context, who guardrails.Person) ([]View, error) {
+	views, _, err := h.Runs(ctx, who, Query{Status: run.AwaitingApproval, Limit: 200})
+	return slices.DeleteFunc(views, func(v View) bool {
+		approval := v.Pending()
+		approvers, _ := h.People.Roster(ctx, approval.Quorum.By, people.Recent) // a failed look-up names nobody
+		return approval.Quorum.Admits(who, v.Requester, approvers) != nil || guardrails.Fresh(who, approval.Votes) != nil
+	}), err
+}
+
+// AuditLog returns a page of the log to an admin.
+func (h *Hub) AuditLog(ctx context.Context, who guardrails.Person, after string, limit int) ([]audit.Entry, error) {
+	admin, err := h.People.Among(ctx, who, []string{people.Admins}, people.Fresh)
+	if err != nil {
+		return nil, err
+	}
+	if !admin || who.Only != nil {
+		return nil, guardrails.Errorf(guardrails.Forbidden, "Only admins can read the audit log.")
+	}
+	return h.Audit.Page(ctx, after, limit)
+}

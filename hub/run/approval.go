@@ -1,0 +1,107 @@
+package run
+
+import (
+	"slices"
+	"time"
+
+	"hubbub/guardrails"
+	"hubbub/hub/data"
+)
+
+// ApprovalState is how an approval stands.
+type ApprovalState string
+
+// An approval leaves Waiting once.
+const (
+	Waiting   ApprovalState = "pending"
+	Approved  ApprovalState = "approved"
+	Rejected  ApprovalState = "rejected"
+	Expired   ApprovalState = "expired"
+	Withdrawn ApprovalState = "withdrawn"
+	Replaced  ApprovalState = "replaced" // by one with other values
+)
+
+// Approval is a request for consent to one call with exact values.
+type Approval struct {
+	ID   string `json:"id"`
+	Tool string `json:"tool"`
+	// Step is empty for the approval at the start.
+	Step  string `json:"step,omitempty"`
+	Round int    `json:"round,omitempty"`
+	// Input is the run's inputs or the step's arguments, with secrets masked.
+	Input   data.Object       `json:"input"`
+	Reason  string            `json:"reason"`
+	Show    string            `json:"show,omitempty"`
+	Quorum  guardrails.Quorum `json:"quorum"`
+	Channel string            `json:"channel,omitempty"`
+	Fixed   bool              `json:"fixed,omitempty"` // its values cannot be edited
+
+	RequestedAt time.Time `json:"requestedAt"`
+	ExpiresAt   time.Time `json:"expiresAt"`
+
+	State ApprovalState       `json:"state"`
+	Votes []guardrails.Person `json:"votes,omitempty"`
+	Edit  *Edit               `json:"edit,omitempty"`
+	// EndedBy rejected, withdrew or replaced it, and Comment is their reason.
+	EndedBy guardrails.Person `json:"endedBy,omitzero"`
+	Comment string            `json:"comment,omitempty"`
+}
+
+// Edit is a change to the values that were first asked for.
+type Edit struct {
+	By     string      `json:"by"`
+	Before data.Object `json:"before"`
+}
+
+// Pending returns the approval that the run waits for, or nil.
+func (r *Run) Pending() *Approval {
+	return r.approval(func(a Approval) bool { return a.State == Waiting })
+}
+
+// Approval returns the approval with this id, or nil.
+func (r *Run) Approval(id string) *Approval {
+	return r.approval(func(a Approval) bool { return a.ID == id })
+}
+
+// Granted returns this round's approval of a step, or of the start for "", or nil.
+func (r *Run) Granted(step string) *Approval {
+	return r.approval(func(a Approval) bool { return a.State == Approved && a.Round == r.Round() && a.Step == step })
+}
+
+// Grants returns all the approvals that this round stands on.
+func (r *Run) Grants() []Approval {
+	return slices.DeleteFunc(slices.Clone(r.Approvals), func(a Approval) bool { return a.State != Approved || a.Round != r.Round() })
+}
+
+func (r *Run) approval(wanted func(Approval) bool) *Approval {
+	if i := slices.IndexFunc(r.Approvals, wanted); i >= 0 {
+		return &r.Approvals[i]
+	}
+	return nil
+}
+
+// Outcome says in a phrase how an approval stands.
+func (a *Approval) Outcome() string {
+	switch a.State {
+	case Approved:
+		return "approved by " + a.Voters()
+	case Rejected, Withdrawn:
+		return string(a.State) + " by " + a.EndedBy.Name
+	case Replaced:
+		return "replaced by a new request, as " + a.EndedBy.Name + " changed its values"
+	case Expired:
+		return "not decided in time"
+	}
+	return "waiting for approval"
+}
+
+// Voters names those who have approved.
+func (a *Approval) Voters() (names string) {
+	for i, voter := range a.Votes {
+		if i > 0 {
+			names += " and "
+		}
+		names += voter.Name
+	}
+	return names
+}

@@ -1,0 +1,77 @@
+package run
+
+import (
+	"fmt"
+	"time"
+
+	"hubbub/guardrails"
+	"hubbub/hub/action"
+	"hubbub/hub/data"
+	"hubbub/store"
+)
+
+// Step is a step that has ended.
+type Step struct {
+	ID        string            `json:"id"`
+	Status    Status            `json:"status"`
+	Output    data.Object       `json:"output"`
+	Error     *guardrails.Error `json:"error,omitempty"`
+	Attempts  int               `json:"attempts,omitempty"`
+	StartedAt time.Time         `json:"startedAt,omitzero"`
+	EndedAt   time.Time         `json:"endedAt,omitzero"`
+}
+
+// JournalKey returns the key of a record that lives as long as the run does.
+func JournalKey(id string, parts ...string) string {
+	return store.Key(append([]string{"journal", id}, parts...)...)
+}
+
+func numbered(n int) string { return fmt.Sprintf("%06d", n) }
+
+// EndStep journals the end of the current step.
+func (r *Run) EndStep(tx *store.Tx, step Step) {
+	step.Attempts, step.StartedAt, step.EndedAt = r.Current.Attempts, r.Current.Began, time.Now().UTC()
+	tx.Put(JournalKey(r.ID, "step", numbered(r.Next)), step)
+	r.Current = Progress{}
+}
+
+// ReopenStep forgets how the current step ended, so that it can be tried again.
+func (r *Run) ReopenStep(tx *store.Tx) { tx.Delete(JournalKey(r.ID, "step", numbered(r.Next))) }
+
+// Steps returns the ended steps, in the order of the definition.
+func (r *Run) Steps(tx *store.Tx) ([]Step, error) {
+	if r.Next == 0 && !r.Status.Ended() {
+		return nil, nil
+	}
+	return store.Values[Step](tx, store.Range{Prefix: JournalKey(r.ID, "step", "")})
+}
+
+// AddPost journals a message for the chat.
+func (r *Run) AddPost(tx *store.Tx, post action.Post) {
+	tx.Put(JournalKey(r.ID, "post", numbered(r.Posts)), post)
+	r.Posts++
+}
+
+// Post returns the run's nth message.
+func (r *Run) Post(tx *store.Tx, n int) (post action.Post, err error) {
+	_, err = tx.Get(JournalKey(r.ID, "post", numbered(n)), &post)
+	return post, err
+}
+
+// Report is what a completed run has to say.
+type Report struct {
+	Text string `json:"text"`
+	// Raw is set if Text is a step's output rather than the author's words.
+	Raw bool `json:"raw,omitempty"`
+}
+
+// SetReport journals the report.
+func (r *Run) SetReport(tx *store.Tx, report Report) { tx.Put(JournalKey(r.ID, "report"), report) }
+
+// Report returns the report, which is empty until the run has completed.
+func (r *Run) Report(tx *store.Tx) (report Report, err error) {
+	if r.Status == Completed {
+		_, err = tx.Get(JournalKey(r.ID, "report"), &report)
+	}
+	return report, err
+}

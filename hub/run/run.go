@@ -1,0 +1,115 @@
+// Package run is the record of a run, and how it is stored.
+package run
+
+import (
+	"time"
+
+	"hubbub/guardrails"
+	"hubbub/hub/audit"
+	"hubbub/hub/data"
+)
+
+// Status is where a run or a step stands.
+type Status string
+
+// Pending and Skipped are for steps alone.
+const (
+	Queued           Status = "queued"
+	Running          Status = "running"
+	AwaitingApproval Status = "awaiting_approval"
+	Paused           Status = "paused"
+	Completed        Status = "completed"
+	Failed           Status = "failed"
+	Cancelled        Status = "cancelled"
+
+	Pending Status = "pending"
+	Skipped Status = "skipped"
+)
+
+// Statuses lists those that a run can have.
+var Statuses = []Status{Queued, Running, AwaitingApproval, Paused, Completed, Failed, Cancelled}
+
+// Ended reports whether nothing more happens without a retry.
+func (s Status) Ended() bool { return s == Completed || s == Failed || s == Cancelled }
+
+// CancelReason says why a run was cancelled.
+type CancelReason string
+
+// The reasons for Cancelled.
+const (
+	ApprovalRejected CancelReason = "approval_rejected"
+	ApprovalTimeout  CancelReason = "approval_timeout"
+	Stopped          CancelReason = "stopped"
+)
+
+// Origin is where a run was asked for, and so where it reports.
+type Origin struct {
+	Channel string `json:"channel,omitempty"`
+	// Thread is a conversation key. With only a Channel, the run opens a thread there.
+	Thread string `json:"thread,omitempty"`
+	// Text is the request in the requester's words.
+	Text string `json:"text,omitempty"`
+}
+
+// Run is one execution of an automation. Ended steps are in its journal, so its
+// size does not grow with them.
+type Run struct {
+	ID         string            `json:"id"`
+	Automation string            `json:"automation"`
+	Definition string            `json:"definition"` // digest of the stored source
+	Requester  guardrails.Person `json:"requester"`
+	Origin     Origin            `json:"origin"`
+	Inputs     data.Object       `json:"inputs"`
+
+	Status       Status            `json:"status"`
+	CancelReason CancelReason      `json:"cancelReason,omitempty"`
+	Error        *guardrails.Error `json:"error,omitempty"`
+	// StopBy and PauseBy name who asked. A step under way ends first.
+	StopBy  string `json:"stopBy,omitempty"`
+	PauseBy string `json:"pauseBy,omitempty"`
+
+	// Next is the index of the step that is under way or to come.
+	Next      int        `json:"next,omitempty"`
+	Current   Progress   `json:"current,omitzero"`
+	Approvals []Approval `json:"approvals,omitempty"`
+	Retries   []Retry    `json:"retries,omitempty"`
+	Posts     int        `json:"posts,omitempty"`
+	// Noted counts the failed steps that the run went on from.
+	Noted int `json:"noted,omitempty"`
+	// Calls and Spent count against the policy's limits. Waiting is not spent.
+	Calls int           `json:"calls,omitempty"`
+	Spent time.Duration `json:"spent,omitempty"`
+
+	CreatedAt time.Time `json:"createdAt"`
+	StartedAt time.Time `json:"startedAt,omitzero"`
+	EndedAt   time.Time `json:"endedAt,omitzero"`
+
+	indexed Status
+}
+
+// Progress is the state of the step under way.
+type Progress struct {
+	Began    time.Time `json:"began,omitzero"`
+	Attempts int       `json:"attempts,omitempty"`
+	// InFlight is on disk before the action is called and until its result is,
+	// so finding it set after a crash means that the outcome is unknown.
+	InFlight bool `json:"inFlight,omitempty"`
+	// Until is when a suspended step, or one that backs off, is called again.
+	Until time.Time `json:"until,omitzero"`
+	// LastError is why it backs off.
+	LastError string `json:"lastError,omitempty"`
+}
+
+// Retry is a failure that someone had tried again.
+type Retry struct {
+	By    string            `json:"by"`
+	Error *guardrails.Error `json:"error"`
+}
+
+// Round numbers the run's tries. Approvals count only within their own.
+func (r *Run) Round() int { return len(r.Retries) }
+
+// Entry begins an audit entry about the run.
+func (r *Run) Entry(event audit.Event) audit.Entry {
+	return audit.Entry{Event: event, Run: r.ID, Automation: r.Automation}
+}

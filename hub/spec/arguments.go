@@ -1,0 +1,86 @@
+package spec
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+
+	"hubbub/guardrails"
+	"hubbub/hub/action"
+	"hubbub/hub/data"
+	"hubbub/hub/template"
+)
+
+// Arguments is a step's compiled `with`.
+type Arguments struct {
+	About action.Description
+	given []argument
+}
+
+type argument struct {
+	action.Param
+	value template.Value
+}
+
+// Render fills in the arguments.
+func (a Arguments) Render(facts map[string]any) (data.Object, error) {
+	with := make(data.Object, len(a.given))
+	for _, arg := range a.given {
+		var err error
+		if text := arg.value.Text(); text != nil && arg.Kind == action.URL {
+			with[arg.Name], err = text.RenderURL(facts)
+		} else {
+			with[arg.Name], err = arg.value.Render(facts)
+		}
+		if err != nil {
+			return nil, guardrails.Errorf(guardrails.Validation, "In %s: %v.", arg.Name, err)
+		}
+	}
+	return with, a.validate(with)
+}
+
+// Edit returns with after a person's changes, each of which replaces one argument.
+func (a Arguments) Edit(with, changes data.Object) (data.Object, error) {
+	edited := maps.Clone(with)
+	known := map[string]argument{}
+	for _, arg := range a.given {
+		known[arg.Name] = arg
+	}
+	for name, value := range changes {
+		arg, ok := known[name]
+		switch {
+		case !ok:
+			return nil, guardrails.Errorf(guardrails.Validation, "This step has no argument %q to change.", name)
+		case arg.Pinned && !arg.value.CouldYield(value):
+			return nil, guardrails.Errorf(guardrails.Validation,
+				"In %s, only the values that were filled in can change. The rest is fixed by the automation.", name)
+		}
+		edited[name] = value
+	}
+	return edited, a.validate(edited)
+}
+
+func (a Arguments) validate(with data.Object) (err error) {
+	for _, arg := range a.given {
+		err = cmp.Or(err, arg.Accepts(with[arg.Name]))
+	}
+	if err == nil && a.About.Check != nil {
+		err = a.About.Check(with, false)
+	}
+	if err != nil {
+		return guardrails.Errorf(guardrails.Validation, "The step cannot use its values: %v.", err)
+	}
+	return nil
+}
+
+func compileArgument(p action.Param, written any) (argument, error) {
+	value, err := template.ParseValue(written)
+	switch {
+	case p.Kind == action.Script && (err != nil || value.Text() != nil):
+		err = fmt.Errorf(`%s is a fixed script, where a {{ value }} would run as code: pass it in env, as in `+
+			`env: {NAME: "{{ inputs.name }}"}, and write "$NAME" in the script`, p.Name)
+	case err == nil && value.Text() == nil: // a hole's type shows only at run time
+		err = p.Accepts(written)
+	}
+	return argument{p, value}, err
+}

@@ -1,0 +1,127 @@
+// Package spec reads and checks automation files.
+package spec
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"hubbub/guardrails"
+	"hubbub/hub/input"
+	"hubbub/hub/template"
+)
+
+// Source is an automation as it was written. A run stores it, and so keeps the
+// definition that it was requested with.
+type Source struct {
+	Path string `json:"path"` // absolute
+	Text []byte `json:"text"`
+}
+
+// ID is the file's name without its ending.
+func (s Source) ID() string { return strings.TrimSuffix(filepath.Base(s.Path), filepath.Ext(s.Path)) }
+
+func (s Source) digest() string {
+	sum := sha256.Sum256(append([]byte(s.Path+"\x00"), s.Text...))
+	return hex.EncodeToString(sum[:16])
+}
+
+// Automation is a checked definition.
+type Automation struct {
+	ID     string
+	Source Source
+	Digest string
+	Inputs []input.Spec
+	// UsesScratch is set if the run needs its folder, run.dir.
+	UsesScratch bool
+
+	Name        string         `yaml:"name"`
+	Description string         `yaml:"description"`
+	Workspace   string         `yaml:"workspace"`
+	Collection  string         `yaml:"collection"`
+	Tags        []string       `yaml:"tags"`
+	Examples    []string       `yaml:"examples"`
+	Owner       string         `yaml:"owner"`
+	Risk        Risk           `yaml:"risk"`
+	Allow       []string       `yaml:"allow"`
+	Approval    *Approval      `yaml:"approval"`
+	Policies    []string       `yaml:"policies"`
+	Confirm     *template.Text `yaml:"confirm"`
+	Steps       []Step         `yaml:"steps"`
+	Report      *template.Text `yaml:"report"`
+}
+
+// Tool is the name by which policy rules know the automation.
+func (a *Automation) Tool() string { return "automation." + a.ID }
+
+// Risk says what it takes to start an automation.
+type Risk string
+
+// Read runs at once, Write is confirmed by the requester, Destructive needs approval.
+const (
+	Read        Risk = "read"
+	Write       Risk = "write"
+	Destructive Risk = "destructive"
+)
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (r *Risk) UnmarshalText(text []byte) error {
+	switch *r = Risk(strings.ToLower(string(text))); *r {
+	case Read, Write, Destructive:
+		return nil
+	}
+	return fmt.Errorf("%q is not a risk: use read, write or destructive", text)
+}
+
+// Approval is an author's demand for consent, at the start or on a step.
+type Approval struct {
+	When    *guardrails.Expression `yaml:"when"`
+	By      []string               `yaml:"by"`
+	Count   guardrails.Limit       `yaml:"count"`
+	Self    bool                   `yaml:"self"`
+	Edit    *bool                  `yaml:"edit"`
+	Channel string                 `yaml:"channel"`
+	Reason  string                 `yaml:"reason"`
+	Show    *template.Text         `yaml:"show"`
+}
+
+// Asks reports whether the block demands approval now. A nil one never does.
+func (a *Approval) Asks(facts map[string]any) bool {
+	return a != nil && (a.When == nil || a.When.MayHold(facts))
+}
+
+// Step is one call of an action.
+type Step struct {
+	ID                string                 `yaml:"id"`
+	Name              string                 `yaml:"name"`
+	Action            string                 `yaml:"action"`
+	Written           map[string]any         `yaml:"with"`
+	If                *guardrails.Expression `yaml:"if"`
+	Approval          *Approval              `yaml:"approval"`
+	Timeout           guardrails.Limit       `yaml:"timeoutSeconds"`
+	Idempotent        bool                   `yaml:"idempotent"`
+	ContinueOnFailure bool                   `yaml:"continueOnFailure"`
+	RetryOnFailure    bool                   `yaml:"retryOnFailure"`
+
+	Arguments
+	// OpenHost is set if a free-text input decides the host of a URL.
+	OpenHost bool
+}
+
+// Title is what people are shown.
+func (s *Step) Title() string { return cmp.Or(s.Name, s.ID) }
+
+// StandIn returns the index of the first step whose approval stands for a
+// destructive automation's approval at the start, or -1. One with a `when`
+// cannot, because a false `when` lifts no other approval.
+func (a *Automation) StandIn() int {
+	for i := range a.Steps {
+		if approval := a.Steps[i].Approval; approval != nil && approval.When == nil {
+			return i
+		}
+	}
+	return -1
+}

@@ -1,0 +1,194 @@
+package spec
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"hubbub/guardrails"
+	"hubbub/hub/action"
+	"hubbub/hub/input"
+	"hubbub/hub/yamlfile"
+)
+
+// Limits of one automation.
+const (
+	maxInputs = 90 // a Slack form holds 100 blocks
+	maxSteps  = 1000
+)
+
+// World is what automations may refer to.
+type World struct {
+	Actions  action.Set
+	Secrets  []string
+	Policies []string
+	// CheckName finds fault with an entry of a list of people.
+	CheckName func(string) error
+}
+
+type parser struct {
+	World
+	*Automation
+}
+
+// Parse reads an automation; name is its file as faults should show it. The
+// automation is nil only if the text cannot be parsed at all.
+func Parse(source Source, name string, world World) (*Automation, yamlfile.Faults) {
+	a := &Automation{ID: source.ID(), Source: source, Digest: source.digest()}
+	file := yamlfile.File{Name: name}
+	var written struct {
+		Automation
+		Inputs []writtenInput `yaml:"inputs"`
+	}
+	written.Automation = *a
+	if !file.Decode(source.Text, &written) {
+		return nil, file.Faults
+	}
+	*a = written.Automation
+	p, root := parser{world, a}, file.Root()
+
+	if strings.TrimSpace(a.Name) == "" {
+		root.Key("name").Faultf("name is required: it is what people ask for")
+	}
+	p.checklist(root)
+	a.Risk = cmp.Or(a.Risk, Destructive)
+	p.inputs(written.Inputs, root.Key("inputs"))
+	p.access(root)
+	p.approval(&a.Approval, root.Key("approval"), 0)
+	p.checkNames(root.Key("confirm"), 0, a.Confirm.Expressions()...)
+	p.steps(root.Key("steps"))
+	p.checkNames(root.Key("report"), len(a.Steps), a.Report.Expressions()...)
+	return a, file.Faults
+}
+
+// checklist advises on what makes an automation easy to find and safe to offer.
+func (p parser) checklist(root yamlfile.Place) {
+	if p.Description == "" {
+		root.Warnf("no description: search and the list of automations rely on one")
+	}
+	if p.Risk == "" {
+		root.Warnf("no risk, so it counts as destructive: say read, write or destructive")
+	}
+	if p.Owner == "" {
+		root.Warnf("no owner: a failure report cannot say whom to ask")
+	}
+	if p.Allow == nil && p.Risk != Read {
+		root.Warnf("no allow list: every full member may request it")
+	}
+}
+
+func (p parser) access(root yamlfile.Place) {
+	if root.Key("allow").Written() && len(p.Allow) == 0 {
+		root.Key("allow").Faultf("allow is empty: name who may run it, or leave it out for every full member")
+	}
+	p.people(p.Allow, root.Key("allow"))
+	if p.Owner != "" {
+		if err := p.CheckName(p.Owner); err != nil {
+			root.Key("owner").Warnf("the owner is shown, but cannot read or control runs: %v", err)
+		}
+	}
+	for i, name := range p.Automation.Policies {
+		if !slices.Contains(p.World.Policies, name) {
+			root.Key("policies").Index(i).Faultf("the config has no policy %q: %s", name, yamlfile.Suggest(name, p.World.Policies))
+		}
+	}
+}
+
+func (p parser) people(names []string, at yamlfile.Place) {
+	for i, name := range names {
+		if err := p.CheckName(name); err != nil {
+			at.Index(i).Faultf("%v", err)
+		}
+	}
+}
+
+// approval checks a block that can see the steps before the given one.
+func (p parser) approval(block **Approval, at yamlfile.Place, step int) {
+	if *block == nil && at.Written() {
+		*block = &Approval{} // a bare `approval:` must not mean none
+	}
+	a := *block
+	if a == nil {
+		return
+	}
+	p.people(a.By, at.Key("by"))
+	p.checkNames(at.Key("when"), step, a.When)
+	p.checkNames(at.Key("show"), step, a.Show.Expressions()...)
+	if err := guardrails.CheckChannel(a.Channel); a.Channel != "" && err != nil {
+		at.Key("channel").Faultf("%v", err)
+	}
+}
+
+var identifier = regexp.MustCompile(`^[\p{L}_$][\p{L}\p{N}_.$-]{0,99}$`)
+
+func (p parser) steps(at yamlfile.Place) {
+	if len(p.Steps) == 0 || len(p.Steps) > maxSteps {
+		at.Faultf("steps must list from 1 to %d steps", maxSteps)
+		return
+	}
+	for i := range p.Steps {
+		step, at := &p.Steps[i], at.Index(i)
+		step.ID = cmp.Or(step.ID, fmt.Sprint("step", i+1))
+		if !identifier.MatchString(step.ID) {
+			at.Key("id").Faultf("%q cannot be a step's id: use letters, digits and _", step.ID)
+		}
+		if slices.ContainsFunc(p.Steps[:i], func(s Step) bool { return s.ID == step.ID }) {
+			at.Key("id").Faultf("another step already has the id %q", step.ID)
+		}
+		p.checkNames(at.Key("if"), i, step.If)
+		p.approval(&step.Approval, at.Key("approval"), i)
+		if known, ok := p.Actions[strings.ToLower(step.Action)]; ok {
+			step.Action, step.About = strings.ToLower(step.Action), known.Describe()
+			p.arguments(step, at.Key("with"), i)
+		} else {
+			at.Key("action").Faultf("unknown action %q: %s", step.Action, yamlfile.Suggest(step.Action, slices.Collect(maps.Keys(p.Actions))))
+		}
+	}
+}
+
+func (p parser) arguments(step *Step, at yamlfile.Place, index int) {
+	var names []string
+	unknown, written := maps.Clone(step.Written), map[string]any{}
+	for _, param := range step.About.Params {
+		names = append(names, param.Name)
+		for key, value := range unknown {
+			if strings.EqualFold(key, param.Name) {
+				written[param.Name] = value
+				delete(unknown, key)
+				break
+			}
+		}
+		arg, err := compileArgument(param, written[param.Name])
+		if err != nil {
+			at.Key(param.Name).Faultf("%v", err)
+		}
+		if err != nil || written[param.Name] == nil {
+			continue
+		}
+		step.given = append(step.given, arg)
+		p.checkNames(at.Key(param.Name), index, arg.value.Expressions()...)
+		if text := arg.value.Text(); text != nil && param.Kind == action.URL {
+			step.OpenHost = slices.ContainsFunc(text.HostExpressions(), p.readsFreeText)
+		}
+	}
+	for key := range unknown {
+		at.Key(key).Faultf("%s has no argument %q: %s", step.Action, key, yamlfile.Suggest(key, names))
+	}
+	if step.About.Check != nil && len(unknown) == 0 {
+		if err := step.About.Check(written, true); err != nil {
+			at.Faultf("%v", err)
+		}
+	}
+	step.Written = nil // compiled, and a large catalog should not hold both
+}
+
+func (p parser) readsFreeText(e *guardrails.Expression) bool {
+	return slices.ContainsFunc(e.Paths(), func(path guardrails.Path) bool {
+		return path[0] == "inputs" && slices.ContainsFunc(p.Inputs, func(in input.Spec) bool {
+			return (len(path) == 1 || path[1] == in.Name) && (in.Type == input.URL || in.Type == input.Text && in.Pattern == nil)
+		})
+	})
+}

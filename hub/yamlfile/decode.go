@@ -1,0 +1,208 @@
+package yamlfile
+
+import (
+	"encoding"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v4"
+
+	"hubbub/hub/data"
+)
+
+// decode fills v from node. Struct fields are those with a yaml tag.
+func (f *File) decode(node *yaml.Node, v reflect.Value, depth int) {
+	place := f.at(node)
+	node = place.node
+	if f.nodes++; f.nodes > maxNodes || depth > maxDepth {
+		if f.nodes <= maxNodes+1 {
+			place.Faultf("the file is nested over %d deep, or holds over %d values", maxDepth, maxNodes)
+		}
+		f.nodes = maxNodes + 1
+		return
+	}
+	if isNull(node) {
+		return
+	}
+	if isBareTemplate(node) {
+		place.Faultf("%s", quoteHint)
+		return
+	}
+	if v.Kind() == reflect.Pointer {
+		v.Set(reflect.New(v.Type().Elem()))
+		v = v.Elem()
+	}
+	_, isText := v.Addr().Interface().(encoding.TextUnmarshaler)
+	switch kind := v.Kind(); {
+	case kind == reflect.Interface && node.Kind != yaml.ScalarNode:
+		container := reflect.New(reflect.TypeFor[map[string]any]()).Elem()
+		if node.Kind == yaml.SequenceNode {
+			container = reflect.New(reflect.TypeFor[[]any]()).Elem()
+		}
+		f.decode(node, container, depth)
+		v.Set(container)
+	case kind == reflect.Slice:
+		f.decodeList(node, v, depth)
+	case !isText && (kind == reflect.Struct || kind == reflect.Map):
+		f.decodeMapping(node, v, depth)
+	case node.Kind != yaml.ScalarNode:
+		place.Faultf("expected a single value here, not a list or keys")
+	default:
+		if err := f.decodeScalar(node, v); err != nil {
+			place.Faultf("%v", err)
+		}
+	}
+}
+
+// isBareTemplate spots {{ x }} without quotes, which YAML reads as a key of keys.
+func isBareTemplate(node *yaml.Node) bool {
+	return node.Kind == yaml.MappingNode && len(node.Content) > 0 && node.Content[0].Kind == yaml.MappingNode
+}
+
+func (f *File) decodeList(node *yaml.Node, v reflect.Value, depth int) {
+	items := node.Content
+	switch {
+	case node.Kind == yaml.ScalarNode && v.Type().Elem().Kind() == reflect.String && !strings.Contains(node.Value, ","):
+		items = []*yaml.Node{node} // `by: managers` can only mean a list of one
+	case node.Kind != yaml.SequenceNode:
+		f.at(node).Faultf("expected a list here: write [a, b], or start each item with a dash")
+		return
+	}
+	v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
+	for i, item := range items {
+		f.decode(item, v.Index(i), depth+1)
+	}
+}
+
+func (f *File) decodeMapping(node *yaml.Node, v reflect.Value, depth int) {
+	if node.Kind != yaml.MappingNode {
+		f.at(node).Faultf("expected keys with values here, as in `key: value`")
+		return
+	}
+	if v.Kind() == reflect.Map && v.IsNil() {
+		v.Set(reflect.MakeMap(v.Type()))
+	}
+	for i := 0; i < len(node.Content); i += 2 { // merges first, so that own keys win
+		if node.Content[i].ShortTag() == "!!merge" {
+			merged := []*yaml.Node{node.Content[i+1]}
+			if merged[0].Kind == yaml.SequenceNode {
+				merged = merged[0].Content
+			}
+			for _, source := range slices.Backward(merged) {
+				f.decode(source, v, depth+1)
+			}
+		}
+	}
+	seen := map[string]int{}
+	for i := 0; i < len(node.Content); i += 2 {
+		key, value := node.Content[i], node.Content[i+1]
+		name := key.Value
+		if v.Kind() == reflect.Struct {
+			name = strings.ToLower(name)
+		}
+		switch {
+		case key.ShortTag() == "!!merge":
+		case seen[name] > 0:
+			f.at(key).Faultf("%q is already set on line %d: keep one", key.Value, seen[name])
+		case v.Kind() == reflect.Map:
+			item := reflect.New(v.Type().Elem()).Elem()
+			f.decode(value, item, depth+1)
+			v.SetMapIndex(reflect.ValueOf(name), item)
+		default:
+			f.decodeField(key, value, v, depth)
+		}
+		seen[name] = key.Line
+	}
+}
+
+func (f *File) decodeField(key, value *yaml.Node, v reflect.Value, depth int) {
+	fields := fieldsOf(v.Type())
+	for name, index := range fields {
+		if strings.EqualFold(name, key.Value) {
+			f.decode(value, v.FieldByIndex(index), depth+1)
+			return
+		}
+	}
+	hint := Suggest(key.Value, slices.Collect(maps.Keys(fields)))
+	if isNull(value) && strings.Contains(key.Value, " ") {
+		hint = "inside { }, a value with a comma in it needs quotes"
+	}
+	f.at(key).Faultf("unknown key %q: %s", key.Value, hint)
+}
+
+var fieldCache sync.Map // reflect.Type to map[string][]int
+
+func fieldsOf(t reflect.Type) map[string][]int {
+	if cached, ok := fieldCache.Load(t); ok {
+		return cached.(map[string][]int)
+	}
+	fields := map[string][]int{}
+	for _, field := range reflect.VisibleFields(t) {
+		if name := field.Tag.Get("yaml"); name != "" {
+			fields[name] = field.Index
+		}
+	}
+	fieldCache.Store(t, fields)
+	return fields
+}
+
+var (
+	curlyQuoted = regexp.MustCompile(`^(“[^”]*”|‘[^’]*’)$`)
+	jsonNumber  = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$`)
+	booleans    = map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false}
+)
+
+func (f *File) decodeScalar(node *yaml.Node, v reflect.Value) (err error) {
+	text, plain := node.Value, node.Style == 0
+	if plain && curlyQuoted.MatchString(text) {
+		return fmt.Errorf(`%s is in curly quotes, which YAML keeps as part of the value: use straight ones (")`, text)
+	}
+	if f.Expand != nil {
+		if text, err = f.Expand(text); err != nil {
+			return err
+		}
+	}
+	if custom, ok := v.Addr().Interface().(encoding.TextUnmarshaler); ok {
+		return custom.UnmarshalText([]byte(text))
+	}
+	switch v.Kind() {
+	case reflect.Bool:
+		value, ok := booleans[strings.ToLower(text)]
+		if !ok {
+			return fmt.Errorf("%q must be true or false", text)
+		}
+		v.SetBool(value)
+	case reflect.Float64:
+		value, err := strconv.ParseFloat(text, 64)
+		if err != nil {
+			return fmt.Errorf("%q must be a number, such as 1200 or 0.5", text)
+		}
+		v.SetFloat(value)
+	case reflect.Interface:
+		v.Set(reflect.ValueOf(guess(text, plain)))
+	default:
+		v.SetString(text)
+	}
+	return nil
+}
+
+// guess types a scalar only where that loses nothing of what was written.
+func guess(text string, plain bool) any {
+	switch {
+	case plain && (strings.EqualFold(text, "true") || strings.EqualFold(text, "false")):
+		return strings.EqualFold(text, "true")
+	case plain && jsonNumber.MatchString(text):
+		if number := data.Number(json.Number(text)); data.Text(number) == text {
+			return number
+		}
+		return json.Number(text) // 1.10 may be a version
+	}
+	return text
+}
