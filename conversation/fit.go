@@ -1,0 +1,87 @@
+package conversation
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// What a fitted card holds at most, in characters. It is within every platform's
+// limits, and about as much as anyone reads in a thread.
+const (
+	maxTitle    = 150
+	maxText     = 2800
+	maxQuote    = 500
+	maxOutput   = 2800
+	maxNote     = 500
+	maxFacts    = 60
+	maxFactName = 40
+	maxFact     = 1500
+	maxAllFacts = 5000
+	maxLabel    = 70
+	maxNotify   = 20
+)
+
+// Fitted returns the card within the limits. Where that takes an excerpt, the
+// excerpt is marked and the whole is attached as a file.
+func (c Card) Fitted() Card {
+	whole, cut := c, false
+	excerpt := func(text string, most int) string {
+		if utf8.RuneCountInString(text) <= most {
+			return text
+		}
+		cut = true
+		head, tail := firstRunes(text, most*2/3), lastRunes(text, most/3)
+		return fmt.Sprintf("%s\n[… %d characters left out: see the attached file …]\n%s",
+			head, utf8.RuneCountInString(text[len(head):len(text)-len(tail)]), tail)
+	}
+	c.Title, c.Quote, c.Note = Clip(c.Title, maxTitle), Clip(c.Quote, maxQuote), Clip(c.Note, maxNote)
+	c.Text, c.Output = excerpt(c.Text, maxText), excerpt(c.Output, maxOutput)
+	c.Notify = c.Notify[:min(len(c.Notify), maxNotify)]
+	c.Buttons = slices.Clone(c.Buttons)
+	for i, button := range c.Buttons {
+		c.Buttons[i].Label = Clip(button.Label, maxLabel)
+	}
+	c.Facts = nil
+	for room := maxAllFacts; len(c.Facts) < len(whole.Facts); {
+		if room <= 0 || len(c.Facts) == maxFacts {
+			cut = true
+			c.Facts = append(c.Facts, Fact{"…", fmt.Sprintf("%d more in the attached file", len(whole.Facts)-len(c.Facts))})
+			break
+		}
+		fact := whole.Facts[len(c.Facts)]
+		fact = Fact{Clip(fact.Name, maxFactName), excerpt(fact.Value, min(maxFact, max(room, 100)))}
+		c.Facts, room = append(c.Facts, fact), room-utf8.RuneCountInString(fact.Value)
+	}
+	if cut {
+		c.Files = append(slices.Clip(c.Files), File{Name: "full-text.txt", Content: []byte(whole.Plain() + "\n")})
+	}
+	return c
+}
+
+// Clip shortens text to at most the given number of characters, ending in "…".
+func Clip(text string, most int) string {
+	if len(firstRunes(text, most)) == len(text) {
+		return text
+	}
+	return strings.TrimSpace(firstRunes(text, most-1)) + "…"
+}
+
+func firstRunes(text string, n int) string {
+	for i := range text {
+		if n--; n < 0 {
+			return text[:i]
+		}
+	}
+	return text
+}
+
+func lastRunes(text string, n int) string {
+	start := len(text)
+	for ; n > 0 && start > 0; n-- {
+		_, size := utf8.DecodeLastRuneInString(text[:start])
+		start -= size
+	}
+	return text[start:]
+}
