@@ -24,7 +24,7 @@ const (
 )
 
 // User is someone whom the visitor can be. Their account is "web:" + ID, and Role
-// is a caption.
+// is a caption. The page hints at whom to switch to by the roles "requester" and "approver".
 type User struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`

@@ -3,7 +3,7 @@
 name: Back Up Documents
 description: Copies new documents to the backup folder and verifies every copy. The documents are sample data in _scratch.
 tags: [backup, documents]
-examples: [back up the documents, make a backup]
+examples: [make a backup]
 owner: admins  # a failure report says whom to ask
 risk: write
 

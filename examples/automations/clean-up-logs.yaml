@@ -2,7 +2,7 @@
 name: Clean Up Old Logs
 description: Deletes all but the newest log files, after showing which would go. The logs are sample data in _scratch.
 tags: [logs, cleanup]
-examples: [clean up the old logs, delete old log files]
+examples: [delete old log files, prune the logs]
 owner: admins
 risk: destructive
 

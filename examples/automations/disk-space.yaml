@@ -2,7 +2,7 @@
 name: Disk Space
 description: Shows how full the disk that holds the automations is.
 tags: [disk, storage]
-examples: [how much disk space is left, is the disk full]  # these help search to find it
+examples: [is the disk full, how much room is left]  # these help search to find it
 owner: admins
 risk: read  # it changes nothing, so it runs at once
 

@@ -2,7 +2,7 @@
 name: Restart Service
 description: Stops a service and starts it again. The services are stand-ins, each just a file in _scratch.
 tags: [service, restart]
-examples: [restart the checkout service, bounce search]
+examples: [bounce search, reboot the mailer]
 owner: admins
 risk: destructive  # one of the admins must approve, and never their own request
 

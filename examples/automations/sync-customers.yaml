@@ -2,7 +2,7 @@
 name: Sync Customer Records
 description: Copies customer records to a mirror in two batches, which takes half a minute. The records are sample data.
 tags: [customers, sync]
-examples: [sync the customer records, update the customer mirror]
+examples: [update the customer mirror]
 owner: admins
 risk: write
 

@@ -6,7 +6,7 @@ import * as api from "./api.js";
 import * as composer from "./composer.js";
 import { byId, el, reconcile } from "./dom.js";
 import { ask } from "./form.js";
-import { approvers, avatar, drawMessage } from "./message.js";
+import { approvers, avatar, drawMessage, switchHint } from "./message.js";
 
 const { instance, users, suggestions = [], maxFileBytes } = await api.setup();
 const scroller = byId("scroller");
@@ -23,6 +23,8 @@ const messages = new Map();
 const notices = new Map();
 /** The last message seen, by user and thread. @type {Map<string, number>} */
 const seen = new Map();
+/** Whether the view follows new messages, as it does until the reader scrolls up. */
+let pinned = true;
 let following = new AbortController();
 
 /** @param {string} id of a message or thread */
@@ -115,9 +117,13 @@ function render() {
   if (hash !== location.hash) history.replaceState(null, "", hash);
 }
 
-/** Follows new messages, unless the reader has scrolled up. @param {Message[]} shown */
+function keepPinned() {
+  if (pinned && byId("messages").hasChildNodes()) scroller.scrollTop = scroller.scrollHeight;
+}
+
+/** @param {Message[]} shown */
 function renderMessages(shown) {
-  const pinned = atBottom();
+  pinned = atBottom();
   reconcile(byId("messages"), shown.map((message) => {
     const notice = notices.get(mine(message.id)) || undefined;
     return {
@@ -127,8 +133,8 @@ function renderMessages(shown) {
     };
   }));
   const last = Number(shown.at(-1)?.id ?? 0);
-  if (pinned && last) scroller.scrollTop = scroller.scrollHeight;
-  if (atBottom() || !last) byId("latest").hidden = true;
+  keepPinned();
+  if (pinned || !last) byId("latest").hidden = true;
   else if (last > (seen.get(mine(thread)) ?? last)) byId("latest").hidden = false;
   seen.set(mine(thread), last);
 }
@@ -140,6 +146,12 @@ function renderWelcome(shown) {
   byId("introduction").textContent = isDirect(thread)
     ? "This chat is between you and hubbub. Nobody else can read it."
     : "Ask in your own words, as you would in Slack. I find the automation, ask for what is missing, get it approved, and report back.";
+  const requesters = me.role === "approver" ? users.filter((user) => user.role === "requester") : [];
+  reconcile(byId("role-hint"), requesters.slice(0, 1).map((user) => ({
+    key: user.id,
+    state: me.id,
+    draw: () => switchHint(`${me.name} cannot approve their own requests.`, user, become),
+  })));
 }
 
 /** @param {Map<string, Message[]>} all */
@@ -183,8 +195,10 @@ document.onkeydown = (event) => {
   if (event.key === "Escape") showSidebar(false);
 };
 scroller.onscroll = () => {
-  if (atBottom()) byId("latest").hidden = true;
+  pinned = atBottom();
+  if (pinned) byId("latest").hidden = true;
 };
+new ResizeObserver(keepPinned).observe(scroller);
 composer.start(maxFileBytes, send);
 composer.focus();
 follow();

@@ -4,8 +4,9 @@
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
- * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @param {NoInfer<Partial<HTMLElementTagNameMap[Tag]>>} properties
  * @param {...(Node | string | false | undefined)} children those that are empty are left out
+ * @returns {NoInfer<HTMLElementTagNameMap[Tag]>}
  */
 export function el(tag, properties, ...children) {
   const element = Object.assign(document.createElement(tag), properties);

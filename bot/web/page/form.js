@@ -77,15 +77,16 @@ function drawField(field, id, users) {
 export function ask(form, users, submit) {
   const fields = (form.fields ?? []).map((field, i) => drawField(field, `field-${i}`, users));
   const general = el("p", { className: "error", role: "alert" });
+  const cancel = el("button", { type: "button", className: "button" }, "Cancel");
   const confirm = el("button", { className: "button primary" }, form.submit);
   const body = el("form", { noValidate: true },
     el("h2", {}, form.title),
     form.text && el("p", {}, form.text),
     ...fields.map((field) => field.row),
     general,
-    el("div", { className: "row" },
-      el("button", { type: "button", className: "button", onclick: () => dialog.close() }, "Cancel"), confirm));
+    el("div", { className: "row" }, cancel, confirm));
   const dialog = el("dialog", { ariaLabel: form.title }, body);
+  cancel.onclick = () => dialog.close();
 
   /** @param {Map<string, string>} errors */
   function showErrors(errors) {

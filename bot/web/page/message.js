@@ -83,10 +83,14 @@ function drawHint(message, { users, me, become }) {
   const awaited = approvers(message, users);
   const [first] = awaited;
   if (!first || awaited.includes(me)) return undefined;
-  return el("div", { className: "hint" },
-    el("span", {}, `This waits for ${first.name}. In the demo, you play both parts.`),
-    el("button", { className: "button", onclick: () => become(first) }, `Switch to ${first.name}`));
+  return switchHint(`This waits for ${first.name}. In the demo, you play both parts.`, first, become);
 }
+
+/** @param {string} why @param {User} user @param {Viewer["become"]} become */
+export const switchHint = (why, user, become) =>
+  el("div", { className: "hint" },
+    el("span", {}, why),
+    el("button", { className: "button", onclick: () => become(user) }, `Switch to ${user.name}`));
 
 /** @param {StoredFile} file @param {User} me */
 function drawFile(file, me) {
