@@ -74,6 +74,15 @@ type Button struct {
 	Style  Style  `json:"style,omitempty"`
 }
 
+// Ref joins the id of a run or a question with the part of it that a button is about.
+func Ref(id, part string) string { return id + "." + part }
+
+// SplitRef undoes Ref.
+func SplitRef(ref string) (id, part string) {
+	id, part, _ = strings.Cut(ref, ".")
+	return id, part
+}
+
 // Form asks for several values at once.
 type Form struct {
 	Title  string  `json:"title"`

@@ -143,8 +143,11 @@ func (p Policy) Judge(call Call) Verdict {
 	return verdict
 }
 
+// Names reports whether the rule is about a tool.
+func (r Rule) Names(tool string) bool { return matches(r.Tool, tool) }
+
 func (r Rule) covers(call Call) bool {
-	return matches(r.Tool, call.Tool) && (r.When == nil || call.Facts != nil && r.When.MayHold(call.Facts))
+	return r.Names(call.Tool) && (r.When == nil || call.Facts != nil && r.When.MayHold(call.Facts))
 }
 
 func (r Rule) describe() string {

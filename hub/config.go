@@ -7,7 +7,6 @@ import (
 
 	"hubbub/guardrails"
 	"hubbub/hub/action"
-	"hubbub/hub/catalog"
 	"hubbub/hub/gate"
 	"hubbub/hub/people"
 	"hubbub/hub/spec"
@@ -68,25 +67,4 @@ func (c Config) checkPolicy(policy guardrails.Policy, at yamlfile.Place) {
 			at.Faultf("a rule needs an outcome: allow, ask or deny")
 		}
 	}
-}
-
-// CheckApprovers warns of automations that need an approval which nobody can give.
-func (c Config) CheckApprovers(all *catalog.Catalog) (faults yamlfile.Faults) {
-	directory := people.New(c.Config, nil)
-	for _, a := range all.List(catalog.Everything) {
-		policies := []guardrails.Policy{}
-		for name, policy := range c.Policies {
-			if gate.Covers(name, policy, a) {
-				policies = append(policies, policy)
-			}
-		}
-		for _, q := range gate.Quorums(a, guardrails.Merge(c.Policies[gate.DefaultPolicy], policies...)) {
-			if approvers, platformGroups := directory.Expand(q.By); len(approvers) < q.Count && platformGroups == nil {
-				faults = append(faults, yamlfile.Fault{File: a.Source.Path, Warning: true, Message: "nobody can approve it, so requests " +
-					"will be refused: too few approvers in " + strings.Join(q.By, ", ") + "; add some under `groups` in the config"})
-				break
-			}
-		}
-	}
-	return faults
 }

@@ -28,9 +28,6 @@ func Key(parts ...string) string {
 // LastPart returns the id that ends a key.
 func LastPart(key string) string { return key[strings.LastIndexByte(key, '/')+1:] }
 
-// IDLength is the length of every id that NewID returns.
-const IDLength = 16
-
 var (
 	idEncoding = base32.NewEncoding("0123456789abcdefghjkmnpqrstvwxyz")
 	idClock    struct {
@@ -39,8 +36,8 @@ var (
 	}
 )
 
-// NewID returns an id that sorts after those made before it, so that keys
-// holding one scan in order of creation. It is not a secret.
+// NewID returns 16 characters that sort after those made before them, so that
+// keys holding an id scan in order of creation. It is not a secret.
 func NewID() string {
 	idClock.Lock()
 	idClock.last = max(idClock.last+1, time.Now().UnixMicro())

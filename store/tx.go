@@ -40,6 +40,9 @@ func Begin(ctx context.Context, s Store) *Tx {
 	return &Tx{ctx: ctx, store: s, batch: Batch{Expect: map[string]int64{}, Writes: map[string][]byte{}}}
 }
 
+// Reset forgets all that the transaction was to do.
+func (tx *Tx) Reset() { *tx = *Begin(tx.ctx, tx.store) }
+
 // Context returns the context that the transaction began with.
 func (tx *Tx) Context() context.Context { return tx.ctx }
 

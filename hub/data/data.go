@@ -159,7 +159,7 @@ func rewrite(prefix string, value any, f func(Leaf) any) any {
 	switch value := value.(type) {
 	case map[string]any:
 		object := make(map[string]any, len(value))
-		for _, key := range slices.Sorted(maps.Keys(value)) {
+		for _, key := range Object(value).Names() {
 			step := key
 			if key == "" || strings.ContainsAny(key, `."`) { // or two leaves could share a path
 				step = strconv.Quote(key)
@@ -176,3 +176,6 @@ func rewrite(prefix string, value any, f func(Leaf) any) any {
 	}
 	return f(Leaf{prefix[1:], value})
 }
+
+// Names returns the keys of o, sorted.
+func (o Object) Names() []string { return slices.Sorted(maps.Keys(o)) }

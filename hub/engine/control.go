@@ -60,7 +60,7 @@ func (e *Engine) MayControl(ctx context.Context, who guardrails.Person, r *run.R
 
 // Control stops, pauses, resumes or retries a run.
 func (e *Engine) Control(tx *store.Tx, by Caller, id string, verb Verb) (*run.Run, error) {
-	entry := by.sign(audit.Entry{Event: audit.Controlled, Run: id, Detail: string(verb)})
+	entry := by.Sign(audit.Entry{Event: audit.Controlled, Run: id, Detail: string(verb)})
 	r, a, err := e.Load(tx, id)
 	if err == nil {
 		entry.Automation = r.Automation

@@ -29,7 +29,7 @@ type Decision struct {
 }
 
 func (b Ballot) entry(event audit.Event) audit.Entry {
-	return b.By.sign(audit.Entry{Event: event, Run: b.Run, Approval: b.Approval})
+	return b.By.Sign(audit.Entry{Event: event, Run: b.Run, Approval: b.Approval})
 }
 
 // A sitting is a ballot with its records loaded.

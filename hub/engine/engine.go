@@ -123,7 +123,8 @@ type Caller struct {
 	Where string
 }
 
-func (c Caller) sign(entry audit.Entry) audit.Entry {
+// Sign puts the caller on an audit entry.
+func (c Caller) Sign(entry audit.Entry) audit.Entry {
 	entry.Who, entry.Via, entry.Where = c.ID, c.Via, c.Where
 	return entry
 }

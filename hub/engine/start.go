@@ -55,7 +55,7 @@ func (e *Engine) Preview(ctx context.Context, request Request) (Preview, error) 
 }
 
 func (r Request) entry() audit.Entry {
-	return r.By.sign(audit.Entry{Event: audit.Requested, Automation: r.Automation, Values: r.Inputs, Detail: r.Origin.Text})
+	return r.By.Sign(audit.Entry{Event: audit.Requested, Automation: r.Automation, Values: r.Inputs, Detail: r.Origin.Text})
 }
 
 func (e *Engine) preview(ctx context.Context, request Request) (p Preview, err error) {

@@ -167,3 +167,14 @@ func stem(text string) string {
 	english.Stem(env)
 	return env.Current()
 }
+
+// Terms returns the stems of the words that say what a text is about, which
+// leaves out stop words and the "run" and "job" of "run the backup job".
+func Terms(text string) (terms []string) {
+	for _, w := range joinPhrasals(split(text)) {
+		if s := stem(w.text); !stopWords[w.text] && !runVerbs[s] && !jobNouns[s] {
+			terms = append(terms, s)
+		}
+	}
+	return terms
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"slices"
 
 	"hubbub/guardrails"
 	"hubbub/hub/action"
@@ -58,6 +59,13 @@ func (a Arguments) Edit(with, changes data.Object) (data.Object, error) {
 		edited[name] = value
 	}
 	return edited, a.validate(edited)
+}
+
+// Editable reports whether Edit can accept any change to an argument.
+func (a Arguments) Editable(name string) bool {
+	return slices.ContainsFunc(a.given, func(arg argument) bool {
+		return arg.Name == name && (!arg.Pinned || arg.value.Expressions() != nil)
+	})
 }
 
 func (a Arguments) validate(with data.Object) (err error) {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -118,6 +119,11 @@ func (p Place) Index(i int) Place {
 
 // Written reports whether the file has this place.
 func (p Place) Written() bool { return p.node.Kind != 0 }
+
+// Faulty reports whether this line has a fault already, so that one mistake is named once.
+func (p Place) Faulty() bool {
+	return slices.ContainsFunc(p.file.Faults, func(f Fault) bool { return f.Line == p.line && !f.Warning })
+}
 
 // Faultf records a fault here.
 func (p Place) Faultf(format string, args ...any) { p.add(false, format, args) }

@@ -1,0 +1,133 @@
+package assistant
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"hubbub/agent/fill"
+	"hubbub/hub/catalog"
+	"hubbub/hub/data"
+	"hubbub/hub/input"
+	"hubbub/hub/search"
+	"hubbub/hub/spec"
+)
+
+const maxCandidates = 5
+
+// Reading is how code alone understands a request.
+type Reading struct {
+	catalog.Matches
+	// Exact is set if the request gave an id or a name.
+	Exact bool
+	// Result holds the values in the request, if the automation is certain.
+	fill.Result
+}
+
+// Automation returns the one to go ahead with, or nil.
+func (r Reading) Automation() *spec.Automation {
+	if !r.Certain {
+		return nil
+	}
+	return r.Ranked[0]
+}
+
+// Explain reads a message as the assistant would for someone who may run everything.
+func Explain(all *catalog.Catalog, text string, c input.Context) Reading {
+	text = fill.Clean(text)
+	intent := classify(text)
+	reading := read(all, catalog.Everything, text, intent, c)
+	if intent.kind != request && !reading.overrides(intent) {
+		reading.Certain, reading.Result = false, fill.Result{}
+	}
+	return reading
+}
+
+func read(all *catalog.Catalog, keep catalog.Filter, text string, intent intent, c input.Context) Reading {
+	r := find(all, keep, text)
+	if a := r.Automation(); a != nil && (intent.kind == request || r.overrides(intent)) {
+		r.Result = fill.Sentence(fillRequest(a, text, c))
+	}
+	return r
+}
+
+func fillRequest(a *spec.Automation, text string, c input.Context) fill.Request {
+	return fill.Request{Text: text, Inputs: a.Inputs, Known: a.ID + " " + a.Name, Context: c}
+}
+
+func find(all *catalog.Catalog, keep catalog.Filter, text string) Reading {
+	words := text
+	if strings.Contains(text, "=") {
+		words = fill.WithoutValues(text)
+	}
+	matches := all.Search(words, maxCandidates, keep)
+	named, sure := lookUp(all, keep, words)
+	if named == nil || !sure && matches.Certain {
+		return Reading{Matches: matches, Exact: named != nil && named[0] == matches.Ranked[0]}
+	}
+	others := slices.DeleteFunc(matches.Ranked, func(a *spec.Automation) bool { return slices.Contains(named, a) })
+	ranked := append(slices.Clip(named), others...)
+	ranked = ranked[:min(len(ranked), maxCandidates)]
+	return Reading{Exact: true, Matches: catalog.Matches{Ranked: ranked, Close: min(len(named), len(ranked)), Certain: len(named) == 1}}
+}
+
+var runWord = regexp.MustCompile(`(?i)^(?:run|start|execute|trigger|launch)\s+(?:the\s+)?`)
+
+// lookUp finds the automations whose id or name the text starts with. It is sure
+// if no more follows, or if the id is too odd to be an ordinary word.
+func lookUp(all *catalog.Catalog, keep catalog.Filter, text string) (named []*spec.Automation, sure bool) {
+	const longestName = 12
+	text = plainly(strings.Join(strings.Fields(strings.NewReplacer("`", " ", "“", " ", "”", " ", `"`, " ").Replace(text)), " "))
+	for _, rest := range slices.Compact([]string{text, runWord.ReplaceAllString(text, "")}) {
+		words, told := strings.SplitN(rest, " ", longestName+1), rest != text
+		for n := min(len(words), longestName); n > 0; n-- {
+			name := strings.Join(words[:n], " ")
+			sure = n == len(words) || n == 1 && strings.ContainsAny(name, "-_.")
+			if !sure && !told {
+				continue
+			}
+			if named = all.Named(strings.TrimRight(name, ",:"), keep); named != nil {
+				return named, sure
+			}
+		}
+	}
+	return nil, false
+}
+
+// overrides reports whether a message that looks like a command to the bot, such
+// as "pause the queue" or "list backups", names an automation instead.
+func (r Reading) overrides(i intent) bool {
+	switch {
+	case i.kind == request:
+		return true
+	case !r.Certain || i.topic == "" && i.kind == control || i.kind == help:
+		return false
+	}
+	return r.Exact && i.kind != yes || !i.pointing && i.topic != "" && r.names(i.lead)
+}
+
+// names reports whether the best match goes by this word.
+func (r Reading) names(word string) bool {
+	if r.Close == 0 {
+		return false
+	}
+	a, stem := r.Ranked[0], search.Terms(word)
+	return stem != nil && slices.Contains(search.Terms(a.ID+". "+a.Name+". "+strings.Join(a.Examples, ". ")), stem[0])
+}
+
+// saysMore reports whether the text has words that neither the close matches nor
+// its values account for, and so that a model might make something of.
+func (r Reading) saysMore(text string) bool {
+	var known []string
+	for _, a := range r.Ranked[:r.Close] {
+		known = append(append(known, a.ID, a.Name, a.Description, a.Workspace, a.Collection), slices.Concat(a.Tags, a.Examples)...)
+		for _, in := range a.Inputs {
+			known = append(known, in.Name, in.Show(r.Values[in.Name]), data.Text(r.Values[in.Name]))
+		}
+	}
+	accounted, terms := search.Terms(strings.Join(known, ". ")), search.Terms(plainly(text))
+	if r.Certain && len(terms) > 0 {
+		terms = terms[1:] // the verb, which search has found to agree
+	}
+	return len(r.Unused) > 0 || slices.ContainsFunc(terms, func(term string) bool { return !slices.Contains(accounted, term) })
+}

@@ -1,0 +1,287 @@
+package assistant
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"hubbub/agent/fill"
+	"hubbub/conversation"
+	"hubbub/conversation/present"
+	"hubbub/guardrails"
+	"hubbub/hub/catalog"
+	"hubbub/hub/data"
+	"hubbub/hub/engine"
+	"hubbub/hub/input"
+	"hubbub/hub/run"
+	"hubbub/hub/spec"
+)
+
+// request acts on a message that asks for something to be run.
+func (t *turn) request(reading Reading) error {
+	d, a := t.newDraft(), reading.Automation()
+	if a != nil {
+		if err := t.adopt(d, a, reading.Result); err != nil {
+			return err
+		}
+	}
+	if t.Model != nil && !t.settles(reading, d) {
+		if done, err := t.consult(reading.Ranked, d); done || err != nil {
+			return err
+		}
+	}
+	switch {
+	case a != nil:
+		return t.pursue(d)
+	case t.namesHidden():
+	case reading.Close > 0:
+		t.offer(d, reading.Ranked[:reading.Close])
+		return nil
+	}
+	text := "I found no automation for that which you can run here. Say “list” to see what there is."
+	if t.who.Standing != guardrails.Member {
+		text += " Guests and people from other organisations can run only what names them."
+	}
+	t.say(conversation.Card{Text: text})
+	return nil
+}
+
+// settles reports whether a model could add nothing to a reading.
+func (t *turn) settles(reading Reading, d *draft) bool {
+	a := reading.Automation()
+	if a == nil {
+		return reading.Close > 1 && !reading.saysMore(t.message.Text)
+	}
+	lacks := slices.ContainsFunc(a.Inputs, func(in input.Spec) bool { return in.Required && in.Type != input.File && d.Inputs[in.Name] == nil })
+	return !lacks || len(d.Doubts) > 0 || !reading.saysMore(t.message.Text)
+}
+
+// namesHidden reports whether the message names an automation that the person
+// cannot find. The attempt is audited, though the answer gives nothing away.
+func (t *turn) namesHidden() bool {
+	named, sure := lookUp(t.Hub.Catalog, catalog.Everything, fill.WithoutValues(t.message.Text))
+	if !sure || len(named) != 1 {
+		return false
+	}
+	d := t.newDraft()
+	d.Automation = named[0].ID
+	_, err := t.Hub.Preview(t.ctx, t.hubRequest(d))
+	return err != nil
+}
+
+func (t *turn) offer(d *draft, candidates []*spec.Automation) {
+	q := question{Stage: choosing, Card: conversation.Card{Text: "Which one do you mean?"}}
+	if len(candidates) == 1 {
+		q.Card.Text = "Did you mean this one?"
+	}
+	for i, a := range candidates {
+		label := a.Name
+		if slices.ContainsFunc(candidates, func(other *spec.Automation) bool { return other != a && other.Name == a.Name }) {
+			label = a.ID
+		}
+		q.Options = append(q.Options, a.ID)
+		q.Card.Text += fmt.Sprintf("\n%d. %s", i+1, headline(a))
+		q.Card.Buttons = append(q.Card.Buttons, optionButton(label, i))
+	}
+	t.ask(d, q)
+}
+
+func optionButton(label string, i int) conversation.Button {
+	return conversation.Button{Label: label, Action: conversation.Choose, Ref: strconv.Itoa(i)}
+}
+
+// adopt settles a draft's automation, with what its request says of the inputs.
+func (t *turn) adopt(d *draft, a *spec.Automation, found fill.Result) error {
+	d.Automation = a.ID
+	d.take(found)
+	return t.attach(d, a, d.Request.Files, "")
+}
+
+func (d *draft) take(found fill.Result) {
+	if d.Inputs == nil {
+		d.Inputs = data.Object{}
+	}
+	maps.Copy(d.Inputs, found.Values)
+	d.Doubts = slices.DeleteFunc(d.Doubts, func(doubt input.Problem) bool {
+		_, answered := found.Values[doubt.Name]
+		return answered || slices.ContainsFunc(found.Problems, func(p input.Problem) bool { return p.Name == doubt.Name })
+	})
+	d.Doubts = append(slices.Clip(found.Problems), d.Doubts...)
+	d.Unsure = d.Unsure || len(found.Unused) > 0
+}
+
+// attach gives a message's files to the input that was asked about, or else to
+// the only file input there is.
+func (t *turn) attach(d *draft, a *spec.Automation, files []conversation.Attachment, asked string) error {
+	takers := slices.DeleteFunc(slices.Clone(a.Inputs), func(in input.Spec) bool { return in.Type != input.File })
+	if i := slices.IndexFunc(takers, func(in input.Spec) bool { return in.Name == asked }); i >= 0 {
+		takers = takers[i : i+1]
+	}
+	if len(files) == 0 || len(takers) != 1 {
+		return nil
+	}
+	in := takers[0]
+	doubt := func(format string, args ...any) error {
+		d.take(fill.Result{Problems: []input.Problem{{Name: in.Name, Message: fmt.Sprintf(format, args...)}}})
+		return nil
+	}
+	if len(files) > 1 && !in.Multiple {
+		return doubt("I need one file, and got %d.", len(files))
+	}
+	var references []any
+	for _, file := range files {
+		content, err := t.Download(t.ctx, d.Request.Key, file)
+		if err != nil {
+			return doubt("I could not get %s: %v.", file.Name, err)
+		}
+		reference, err := t.Hub.Upload(t.ctx, t.who.Person, conversation.File{Name: file.Name, Content: content})
+		if err != nil {
+			return err
+		}
+		references = append(references, reference)
+	}
+	value := references[0]
+	if in.Multiple {
+		value = references
+	}
+	d.take(fill.Result{Values: map[string]any{in.Name: value}})
+	return nil
+}
+
+func (t *turn) hubRequest(d *draft) engine.Request {
+	return engine.Request{
+		By: t.who, Automation: d.Automation, Inputs: d.Inputs,
+		Origin: run.Origin{Channel: d.Request.Channel, Thread: string(d.Request.Key), Text: conversation.Clip(d.Request.Text, 1000)},
+	}
+}
+
+// pursue takes a draft as far as it can go: to a question, a confirmation or a run.
+func (t *turn) pursue(d *draft) error {
+	preview, err := t.Hub.Preview(t.ctx, t.hubRequest(d))
+	if err != nil {
+		return err
+	}
+	a := preview.Automation
+	var warnings []string // about no input in particular, such as a misspelt name
+	var doubts []input.Problem
+	for _, doubt := range append(preview.Problems, d.Doubts...) {
+		delete(d.Inputs, doubt.Name)
+		if slices.ContainsFunc(a.Inputs, func(in input.Spec) bool { return in.Name == doubt.Name }) {
+			doubts = append(doubts, doubt)
+		} else {
+			warnings = append(warnings, doubt.Message)
+		}
+	}
+	d.Doubts, d.Unsure = doubts, d.Unsure || warnings != nil
+	switch {
+	case doubts != nil:
+		t.askFor(d, a, doubts[0].Name, append(warnings, doubts[0].Message), nil)
+	case preview.Missing != nil:
+		t.askFor(d, a, preview.Missing[0], warnings, preview.Missing[1:])
+	case !preview.Complete():
+		return t.pursue(d) // without the names that it does not know
+	case warnings == nil && (preview.NeedsApproval || a.Risk == spec.Read && !d.Unsure):
+		return t.start(d, "") // an approval's card shows every value, and stands in for the confirmation
+	default:
+		t.askToConfirm(d, preview, warnings)
+	}
+	return nil
+}
+
+func (t *turn) askFor(d *draft, a *spec.Automation, name string, remarks, later []string) {
+	const mostButtons = 5
+	in := a.Inputs[slices.IndexFunc(a.Inputs, func(in input.Spec) bool { return in.Name == name })]
+	asking := "Which " + strings.ReplaceAll(name, "_", " ") + "?"
+	switch in.Type {
+	case input.Boolean:
+		asking = name + ": yes or no?"
+	case input.Number:
+		asking = "What number for " + name + "?"
+	case input.File:
+		asking = "Please attach the file for " + name + "."
+	}
+	q := question{Stage: filling, Input: name, Card: conversation.Card{
+		Title: a.Name, Text: present.Sentences(append(remarks, asking)...), Facts: present.Values(a.Inputs, d.Inputs),
+		Note: present.Sentences(sentence(in.Description), "Reply with "+in.Hint()+"."),
+	}}
+	if !in.Required {
+		q.Card.Note += " Or say “skip”."
+	}
+	if len(later) > 0 {
+		q.Card.Note += " I will also need " + present.And(later) + "."
+	}
+	if in.Type == input.Boolean {
+		q.Options = []string{"Yes", "No"}
+	} else if len(in.Options) <= mostButtons && !in.Multiple {
+		q.Options = in.Options
+	}
+	for i, option := range q.Options {
+		q.Card.Buttons = append(q.Card.Buttons, optionButton(option, i))
+	}
+	if in.Type != input.File {
+		q.Card.Buttons = append(q.Card.Buttons, conversation.Button{Label: "Fill in", Action: conversation.Fill})
+	}
+	t.ask(d, q)
+}
+
+func (t *turn) askToConfirm(d *draft, preview engine.Preview, warnings []string) {
+	a := preview.Automation
+	d.Inputs, d.Definition = preview.Inputs, a.Digest // defaults too, as "last month" moves
+	card := conversation.Card{Facts: present.Values(a.Inputs, d.Inputs), Note: "Say “yes”, or correct a value."}
+	how := strings.TrimRight(strings.TrimSpace(preview.Confirm), ".?")
+	if how == "" && len(card.Facts) > 0 && len(card.Facts) <= 4 {
+		how = "with " + present.Inline(card.Facts)
+	}
+	card.Facts = slices.DeleteFunc(card.Facts, func(f conversation.Fact) bool {
+		return strings.Contains(" "+how+" ", " "+f.Value+" ") && len(f.Value) > 3
+	})
+	card.Text = present.Sentences(append(warnings, present.Sentences("Run", a.Name, how)+"?")...)
+	card.Buttons = []conversation.Button{{Label: "Run", Action: conversation.Confirm, Style: conversation.Primary}}
+	if slices.ContainsFunc(a.Inputs, func(in input.Spec) bool { return in.Type != input.File }) {
+		card.Buttons = append(card.Buttons, conversation.Button{Label: "Edit", Action: conversation.Fill})
+	} else {
+		card.Note = ""
+	}
+	t.ask(d, question{Stage: confirming, Card: card})
+}
+
+// confirm acts on the requester's yes.
+func (t *turn) confirm() error {
+	d := t.draft
+	if d.Question.Stage == controlling {
+		return t.choose(0)
+	}
+	if a := t.Hub.Catalog.Get(d.Automation); a != nil && a.Digest != d.Definition {
+		d.Doubts = []input.Problem{{Message: "The automation has changed since I asked."}}
+		return t.pursue(d)
+	}
+	return t.start(d, "Confirmed by "+t.who.Name+".")
+}
+
+func (t *turn) start(d *draft, note string) error {
+	r, err := t.Hub.Start(t.tx, t.hubRequest(d))
+	if err != nil {
+		return err
+	}
+	d.Request.Key.AddRun(t.tx, r.ID)
+	t.close(note)
+	t.said = append(t.said, fmt.Sprintf("(Requested run %s of %s with %s.)", r.ID, r.Automation, data.JSON(r.Inputs)))
+	return nil
+}
+
+func headline(a *spec.Automation) string {
+	if a.Description == "" {
+		return a.Name
+	}
+	return a.Name + " — " + conversation.Clip(strings.Join(strings.Fields(a.Description), " "), 140)
+}
+
+// sentence ends text with a full stop if it has no such mark.
+func sentence(text string) string {
+	if text = strings.TrimSpace(text); text == "" || strings.ContainsAny(text[len(text)-1:], ".?!") {
+		return text
+	}
+	return text + "."
+}

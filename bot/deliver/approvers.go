@@ -1,0 +1,112 @@
+package deliver
+
+import (
+	"fmt"
+	"slices"
+
+	"hubbub/bot"
+	"hubbub/conversation/present"
+	"hubbub/guardrails"
+	"hubbub/hub/people"
+	"hubbub/hub/run"
+)
+
+// maxCopies keeps a huge group from getting a direct message each.
+const maxCopies = 25
+
+// approvers returns the chat accounts of those who can decide, on the platform of near where possible.
+func (s *showing) approvers(approval *run.Approval, near string) (accounts []string, err error) {
+	roster, err := s.Hub.People.Roster(s.ctx, approval.Quorum.By, people.Recent)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range approval.Quorum.Eligible(s.run.Requester, roster) {
+		account, err := s.Hub.People.Account(s.ctx, entry, guardrails.Platform(near))
+		if err != nil {
+			return nil, err
+		}
+		if account != "" {
+			accounts = append(accounts, account)
+		}
+	}
+	return accounts, nil
+}
+
+// mentions returns the approvers to notify in a place. A card without them is
+// better than a late one, so a failed look-up names nobody.
+func (s *showing) mentions(approval *run.Approval, place string) []string {
+	accounts, _ := s.approvers(approval, place)
+	return slices.DeleteFunc(accounts, func(account string) bool { return guardrails.Platform(account) != guardrails.Platform(place) })
+}
+
+// showCopies takes an approval's card to approvers who cannot see the run's
+// thread, and keeps every copy up to date.
+func (s *showing) showCopies(panel present.Panel) {
+	approval := panel.Approval
+	waiting := approval.State == run.Waiting
+	places, decided := s.Copies[approval.ID]
+	if !decided && waiting {
+		var err error
+		if places, err = s.placesFor(approval); !s.note(err) {
+			return
+		}
+		if s.Copies == nil {
+			s.Copies = map[string][]bot.Destination{}
+		}
+		s.Copies[approval.ID], s.changed = places, true
+	}
+	for i := 0; i < len(places); i++ {
+		to, slot, card := places[i], fmt.Sprint(approval.ID, "-", i), panel.Card
+		if sent := s.Sent[slot]; sent.ID == "" && (!waiting && !s.repeat || to == bot.Destination{}) {
+			continue
+		}
+		if waiting && to.Channel != "" {
+			card.Notify = s.mentions(approval, to.Channel)
+		}
+		err := s.put(slot, to, card)
+		if err == nil || !settled(err, "post", bot.Outgoing{To: to}) {
+			s.note(err)
+			continue
+		}
+		var instead []bot.Destination
+		if to.Channel != "" && waiting {
+			if instead, err = s.directly(approval); !s.note(err) {
+				return
+			}
+		}
+		places[i] = bot.Destination{}
+		places = append(places, instead...)
+		s.Copies[approval.ID], s.changed = places, true
+	}
+}
+
+func (s *showing) placesFor(approval *run.Approval) ([]bot.Destination, error) {
+	if approval.Channel != "" && approval.Channel != s.run.Origin.Channel {
+		if unfit, err := s.unfit(approval.Channel); err != nil || !unfit {
+			return []bot.Destination{{Channel: approval.Channel}}, err
+		}
+	}
+	return s.directly(approval)
+}
+
+// directly returns the approvers to write to: none if enough of them are in the thread.
+func (s *showing) directly(approval *run.Approval) (places []bot.Destination, err error) {
+	accounts, err := s.approvers(approval, s.Home.String())
+	if err != nil {
+		return nil, err
+	}
+	var members []string
+	if platform, _ := s.platform(string(s.Home.Thread)); platform != nil {
+		if members, err = platform.Members(s.ctx, s.Home.Thread); err != nil && refusal(err) == nil {
+			return nil, err
+		}
+	}
+	absent := slices.DeleteFunc(slices.Clone(accounts), func(account string) bool { return slices.Contains(members, account) })
+	if len(accounts)-len(absent) >= approval.Quorum.Count {
+		return nil, nil
+	}
+	for _, account := range absent[:min(len(absent), maxCopies)] {
+		places = append(places, bot.Destination{Account: account})
+	}
+	return places, nil
+}

@@ -1,0 +1,234 @@
+package deliver
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"hubbub/bot"
+	"hubbub/conversation"
+	"hubbub/conversation/present"
+	"hubbub/guardrails"
+	"hubbub/hub"
+	"hubbub/hub/action"
+	"hubbub/hub/run"
+	"hubbub/store"
+)
+
+// board is the messages that a run has on the platforms.
+type board struct {
+	// Home is where it reports. Without one, only approvers hear of it.
+	Home bot.Destination              `json:"home,omitzero"`
+	Sent map[string]conversation.Sent `json:"sent"`
+	// Copies says where each approval's card has gone besides.
+	Copies map[string][]bot.Destination `json:"copies,omitempty"`
+	Posts  int                          `json:"posts,omitempty"` // how many have been delivered
+}
+
+// showing is one pass that makes a board match its run.
+type showing struct {
+	*Deliverer
+	board
+	ctx     context.Context
+	tx      *store.Tx
+	run     present.Run
+	repeat  bool
+	changed bool
+	faults  []error
+}
+
+func (d *Deliverer) showRun(ctx context.Context, job store.Job) (time.Time, error) {
+	reads := store.Begin(ctx, d.Hub.Store) // apart from the write, which a newer run must not void
+	r, a, err := d.Hub.Load(reads, job.Key)
+	if guardrails.IsType(err, guardrails.NotFound) {
+		return time.Time{}, nil
+	} else if err != nil {
+		return time.Time{}, err
+	}
+	s := &showing{
+		Deliverer: d, ctx: ctx, tx: reads, repeat: job.Repeat,
+		run: present.Run{View: hub.View{Run: r, Spec: a}, Zone: d.Hub.ZoneOf(r.Requester)},
+	}
+	key := run.JournalKey(r.ID, "board")
+	if found, err := reads.Get(key, &s.board); err != nil {
+		return time.Time{}, err
+	} else if !found {
+		s.Sent = map[string]conversation.Sent{}
+		if s.Home, err = s.firstHome(); err != nil {
+			return time.Time{}, err
+		}
+	}
+	home, again := s.Home, s.run.StatusDue()
+	s.show()
+	if s.changed {
+		tx := store.Begin(ctx, d.Hub.Store)
+		tx.Put(key, s.board)
+		if s.Home.Thread != home.Thread && s.Home.Thread != "" {
+			s.Home.Thread.AddRun(tx, r.ID)
+		}
+		s.faults = append(s.faults, tx.Commit())
+	}
+	for _, fault := range s.faults {
+		// A post may have got through, which matters more than a rate limit does.
+		if _, limited := errors.AsType[*bot.RateLimited](fault); fault != nil && !limited {
+			return time.Time{}, fault
+		}
+	}
+	return again, cmp.Or(s.faults...)
+}
+
+func (s *showing) firstHome() (bot.Destination, error) {
+	if origin := s.run.Origin; origin.Thread != "" || origin.Channel == "" {
+		return bot.Destination{Thread: conversation.Key(origin.Thread)}, nil
+	}
+	if unfit, err := s.unfit(s.run.Origin.Channel); err != nil {
+		return bot.Destination{}, err
+	} else if unfit {
+		return s.requester()
+	}
+	return bot.Destination{Channel: s.run.Origin.Channel}, nil
+}
+
+// unfit reports whether a channel is shared with another organisation, or out of reach.
+func (s *showing) unfit(channel string) (shared bool, err error) {
+	platform, err := s.platform(channel)
+	if err == nil {
+		shared, err = platform.Shared(s.ctx, channel)
+	}
+	if refusal(err) != nil {
+		settled(err, "post", bot.Outgoing{To: bot.Destination{Channel: channel}})
+		return true, nil
+	}
+	return shared, err
+}
+
+// requester returns no destination for a token that has no chat account.
+func (s *showing) requester() (bot.Destination, error) {
+	who := s.run.Requester
+	if s.Hub.People.Serves(who.Via) {
+		return bot.Destination{Account: who.Via}, nil
+	}
+	account, err := s.Hub.People.Account(s.ctx, who.ID, guardrails.Platform(s.run.Origin.Channel))
+	return bot.Destination{Account: account}, err
+}
+
+// show posts what is new, in order, before it edits what has changed: a report
+// should not wait for a progress line.
+func (s *showing) show() {
+	panels := s.run.Progress()
+	var posted []present.Panel
+	inOrder := true
+	place := func(panel present.Panel) {
+		if sent := s.Sent[panel.Slot]; !sent.At.IsZero() {
+			posted = append(posted, panel)
+		} else if inOrder && !panel.EditOnly {
+			inOrder = s.note(s.postHome(panel))
+		}
+	}
+	for _, panel := range panels {
+		place(panel)
+	}
+	for inOrder && s.Posts < s.run.Posts {
+		inOrder = s.note(s.deliverPost())
+	}
+	if s.run.Status.Ended() {
+		if outcome, err := s.run.Outcome(s.tx); s.note(err) {
+			place(outcome)
+		}
+	}
+	for _, panel := range posted {
+		if s.Sent[panel.Slot].ID != "" {
+			s.note(s.put(panel.Slot, s.Home, panel.Card))
+		}
+	}
+	for _, panel := range panels {
+		if panel.Approval != nil {
+			s.showCopies(panel)
+		}
+	}
+}
+
+func (s *showing) note(err error) (ok bool) {
+	if err != nil {
+		s.faults = append(s.faults, err)
+	}
+	return err == nil
+}
+
+func (s *showing) put(slot string, to bot.Destination, card conversation.Card) error {
+	sent := s.Sent[slot]
+	err := s.Put(s.ctx, &sent, bot.Outgoing{To: to, Card: card, Tag: s.run.ID + "/" + slot, Repeat: s.repeat})
+	if sent != s.Sent[slot] {
+		s.Sent[slot], s.changed = sent, true
+	}
+	return err
+}
+
+// postHome falls back on the requester if the bot cannot write where the run was asked for.
+func (s *showing) postHome(panel present.Panel) error {
+	if s.Home == (bot.Destination{}) {
+		return nil
+	}
+	if panel.Approval != nil && panel.Approval.State == run.Waiting {
+		panel.Card.Notify = s.mentions(panel.Approval, s.Home.String())
+	}
+	err := s.put(panel.Slot, s.Home, panel.Card)
+	if sent := s.Sent[panel.Slot]; sent.ID != "" {
+		s.Home = bot.Destination{Thread: sent.Thread}
+	}
+	if err == nil || !settled(err, "post", bot.Outgoing{To: s.Home}) {
+		return err
+	}
+	fallback, err := s.requester()
+	if err != nil {
+		return err
+	}
+	if s.Home == fallback {
+		fallback = bot.Destination{}
+	}
+	s.Home, s.changed = fallback, true
+	return s.postHome(panel)
+}
+
+// deliverPost sends the next message of a chat.post step, or tells the thread why it cannot.
+func (s *showing) deliverPost() error {
+	post, err := s.run.Post(s.tx, s.Posts)
+	if err != nil {
+		return err
+	}
+	slot, card := fmt.Sprint("post-", s.Posts), conversation.Card{Text: post.Text, Files: post.Files}
+	to, err := s.destination(post)
+	switch {
+	case err != nil || post.Text == "" && post.Files == nil:
+	case to == s.Home:
+		err = s.postHome(present.Panel{Slot: slot, Card: card})
+	default:
+		err = s.put(slot, to, card)
+	}
+	if refused := refusal(err); refused != nil {
+		settled(err, "post", bot.Outgoing{To: to})
+		err = s.postHome(present.Panel{Slot: slot, Card: conversation.Card{
+			Text: fmt.Sprintf("⚠️ A message from %s could not be delivered: %s.", s.run.Spec.Name, refused.Reason),
+		}})
+	}
+	if err == nil {
+		delete(s.Sent, slot) // it is never edited
+		s.Posts, s.changed = s.Posts+1, true
+	}
+	return err
+}
+
+func (s *showing) destination(post action.Post) (to bot.Destination, err error) {
+	switch {
+	case post.Channel != "":
+		return bot.Destination{Channel: post.Channel}, nil
+	case !post.Private && s.Home != to:
+		return s.Home, nil
+	}
+	if to, err = s.requester(); err == nil && to.Account == "" {
+		err = &bot.Refused{Reason: s.run.Requester.Name + " has no chat account"}
+	}
+	return to, err
+}

@@ -1,0 +1,52 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"hubbub/agent/llm"
+	"hubbub/bot/slack"
+	"hubbub/bot/teams"
+)
+
+// Trial is the outcome of trying one service for real.
+type Trial struct {
+	Service string
+	Err     error
+	// Minor is set if hubbub works without what failed.
+	Minor bool
+}
+
+// TryServices tries each token and provider of the config.
+func (s Setup) TryServices(ctx context.Context) (trials []Trial) {
+	client := s.client(20 * time.Second)
+	if s.Slack != nil {
+		trials = append(trials, Trial{Service: "slack", Err: slack.New(*s.Slack, client).Verify(ctx)})
+	}
+	if s.Teams != nil {
+		err := teams.New(*s.Teams, nil, client, s.PublicURL).Verify(ctx) // it stores nothing
+		trials = append(trials, Trial{Service: "teams", Err: err, Minor: errors.Is(err, teams.ErrNoGraph)})
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Providers)) {
+		trial := Trial{Service: "providers." + name, Minor: true, Err: errors.New("not tried, as nothing uses it")}
+		if s.Assistant != nil && s.Assistant.Provider == name {
+			trial.Minor, trial.Err = false, s.tryModel(ctx, name)
+		}
+		trials = append(trials, trial)
+	}
+	return trials
+}
+
+func (s Setup) tryModel(ctx context.Context, name string) error {
+	model, err := s.model(name)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	_, err = model.Complete(ctx, llm.Request{Model: s.Assistant.Model, MaxTokens: 16, Messages: []llm.Message{{Role: llm.User, Text: "Say OK."}}})
+	return err
+}

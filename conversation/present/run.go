@@ -1,0 +1,122 @@
+// Package present draws a run as cards. It is a function of the run's current
+// state alone, so a backlog of changes needs only the latest drawing.
+package present
+
+import (
+	"fmt"
+	"time"
+
+	"hubbub/conversation"
+	"hubbub/hub"
+	"hubbub/hub/run"
+	"hubbub/store"
+)
+
+// Run is a run to draw.
+type Run struct {
+	hub.View
+	// Zone is the requester's time zone.
+	Zone *time.Location
+}
+
+// Panel is one message about a run.
+type Panel struct {
+	// Slot identifies the message across drawings.
+	Slot string
+	Card conversation.Card
+	// EditOnly marks a message that is not worth posting if it is not there yet.
+	EditOnly bool
+	// Approval is set on an approval's card, of which approvers may need a copy.
+	Approval *run.Approval
+}
+
+// Progress returns the messages that come ahead of the run's own posts.
+func (v Run) Progress() (panels []Panel) {
+	if v.Origin.Thread == "" && v.Origin.Channel != "" {
+		panels = append(panels, Panel{Slot: "opening", Card: conversation.Card{
+			Title: v.Spec.Name, Text: v.Requester.Name + " requested this run.", Facts: Values(v.Spec.Inputs, v.Inputs),
+		}})
+	}
+	for i := range v.Approvals {
+		approval := &v.Approvals[i]
+		panels = append(panels, Panel{Slot: approval.ID, Card: v.ApprovalCard(approval), Approval: approval})
+	}
+	for round, retry := range v.Retries {
+		earlier := conversation.Card{Text: fmt.Sprintf("%s failed, and %s had it tried again.", v.Spec.Name, retry.By)}
+		panels = append(panels, Panel{Slot: slot("status", round), Card: earlier, EditOnly: true})
+		earlier.Output = retry.Error.Message
+		panels = append(panels, Panel{Slot: slot("outcome", round), Card: earlier, EditOnly: true})
+	}
+	slow := v.Status == run.Running && time.Since(v.StartedAt) >= run.ProgressDelay
+	return append(panels, Panel{Slot: slot("status", v.Round()), Card: v.status(), EditOnly: !slow && v.Status != run.Paused})
+}
+
+// Outcome returns the report of a run that has ended. It is a new message
+// because an edit would notify nobody.
+func (v Run) Outcome(tx *store.Tx) (Panel, error) {
+	card, err := v.outcome(tx)
+	return Panel{Slot: slot("outcome", v.Round()), Card: card}, err
+}
+
+// StatusDue returns when the run becomes slow enough for a status message, or
+// the zero time if that is not ahead.
+func (v Run) StatusDue() time.Time {
+	if due := v.StartedAt.Add(run.ProgressDelay); v.Status == run.Running && time.Now().Before(due) {
+		return due
+	}
+	return time.Time{}
+}
+
+func slot(kind string, round int) string { return fmt.Sprint(kind, "-", round) }
+
+func (v Run) status() conversation.Card {
+	card := conversation.Card{Text: v.Standing()}
+	if v.Status.Ended() {
+		card.Text = fmt.Sprintf("%s has ended, after %s.", v.Spec.Name, v.EndedAt.Sub(v.StartedAt).Round(time.Second))
+	}
+	if v.Status == run.Paused {
+		card.Buttons = append(card.Buttons, conversation.Button{Label: "Resume", Action: conversation.Resume, Ref: v.ID})
+	}
+	if !v.Status.Ended() && v.StopBy == "" && v.Status != run.AwaitingApproval {
+		card.Buttons = append(card.Buttons, conversation.Button{Label: "Stop", Action: conversation.Stop, Ref: v.ID, Style: conversation.Danger})
+	}
+	return card
+}
+
+// Standing says in a sentence or two where the run stands, and what it waits for.
+func (v Run) Standing() string {
+	name := v.Spec.Name
+	switch approval := v.Pending(); {
+	case v.Status.Ended():
+		return fmt.Sprintf("%s %s at %s.", name, v.ending(), v.clock(v.EndedAt))
+	case approval != nil && approval.Step == "":
+		return fmt.Sprintf("%s has not started. It is waiting for %s.", name, v.awaited(approval))
+	case approval != nil:
+		return fmt.Sprintf("%s is at %s, waiting for %s.", name, v.position(), v.awaited(approval))
+	case v.StopBy != "":
+		return fmt.Sprintf("%s is stopping, as %s asked.", name, v.StopBy)
+	case v.Status == run.Paused:
+		return fmt.Sprintf("%s was paused by %s, at %s.", name, v.PauseBy, v.position())
+	case v.PauseBy != "":
+		return fmt.Sprintf("%s is running %s, and will pause after it.", name, v.position())
+	case v.Status == run.Queued:
+		return name + " is queued, and about to run."
+	case v.Current.LastError != "":
+		return fmt.Sprintf("%s is running %s. Attempt %d failed, so it will try again.", name, v.position(), v.Current.Attempts)
+	case !v.Current.Until.IsZero():
+		return fmt.Sprintf("%s is running %s, which waits until %s.", name, v.position(), v.clock(v.Current.Until))
+	}
+	return fmt.Sprintf("%s is running %s.", name, v.position())
+}
+
+func (v Run) ending() string {
+	switch v.CancelReason {
+	case run.ApprovalRejected:
+		return "was rejected"
+	case run.ApprovalTimeout:
+		return "timed out waiting for approval"
+	case run.Stopped:
+		return "was stopped"
+	}
+	return string(v.Status)
+}

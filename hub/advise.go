@@ -1,0 +1,51 @@
+package hub
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"hubbub/guardrails"
+	"hubbub/hub/catalog"
+	"hubbub/hub/gate"
+	"hubbub/hub/people"
+	"hubbub/hub/yamlfile"
+)
+
+// Advise warns where the config, which is in the named file, and the automations
+// do not fit together.
+func (c Config) Advise(file string, all *catalog.Catalog) (faults yamlfile.Faults) {
+	warn := func(file, format string, args ...any) {
+		faults = append(faults, yamlfile.Fault{File: file, Warning: true, Message: fmt.Sprintf(format, args...)})
+	}
+	directory, tools := people.New(c.Config, nil), map[string]bool{}
+	for _, a := range all.List(catalog.Everything) {
+		tools[a.Tool()] = true
+		for i := range a.Steps {
+			tools[a.Steps[i].Action] = true
+		}
+		var policies []guardrails.Policy
+		for name, policy := range c.Policies {
+			if gate.Covers(name, policy, a) {
+				policies = append(policies, policy)
+			}
+		}
+		for _, q := range gate.Quorums(a, guardrails.Merge(c.Policies[gate.DefaultPolicy], policies...)) {
+			if approvers, platformGroups := directory.Expand(q.By); len(approvers) < q.Count && platformGroups == nil {
+				warn(a.Source.Path, "nobody can approve it, so it will be refused: it takes %d of %s, and there are %d; add approvers under `groups` in the config",
+					q.Count, strings.Join(q.By, ", "), len(approvers))
+				break
+			}
+		}
+	}
+	// A misspelt tool would leave a guard that never fires.
+	for _, name := range slices.Sorted(maps.Keys(c.Policies)) {
+		for _, rule := range c.Policies[name].Rules {
+			if known := slices.Collect(maps.Keys(tools)); !slices.ContainsFunc(known, rule.Names) {
+				warn(file, "the rule for %q in the policy %s matches no automation and no action in use: %s", rule.Tool, name, yamlfile.Suggest(rule.Tool, known))
+			}
+		}
+	}
+	return faults
+}
