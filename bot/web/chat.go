@@ -29,6 +29,8 @@ type User struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
 	Role string `json:"role"`
+	// Email, if any, ties the user to an entry of the config's `people`.
+	Email string `json:"-"`
 }
 
 func (u User) account() string { return prefix + u.ID }
@@ -181,7 +183,7 @@ func (*Chat) Shared(context.Context, string) (bool, error) { return false, nil }
 // Profile implements people.Source.
 func (c *Chat) Profile(_ context.Context, id string) (people.Profile, error) {
 	if u, ok := c.user(id); ok {
-		return people.Profile{Name: u.Name, Standing: guardrails.Member}, nil
+		return people.Profile{Name: u.Name, Email: u.Email, Standing: guardrails.Member}, nil
 	}
 	return people.Profile{Standing: guardrails.Departed}, nil
 }
@@ -191,5 +193,12 @@ func (*Chat) Group(_ context.Context, name string) ([]string, error) {
 	return nil, guardrails.Errorf(guardrails.Configuration, "The web chat has no user groups: list the members of %s under `groups` in the config.", name)
 }
 
-// FindByEmail implements people.Source. Nobody here has an email.
-func (*Chat) FindByEmail(context.Context, string) (string, error) { return "", nil }
+// FindByEmail implements people.Source.
+func (c *Chat) FindByEmail(_ context.Context, email string) (string, error) {
+	for _, u := range c.users {
+		if strings.EqualFold(u.Email, email) {
+			return u.ID, nil
+		}
+	}
+	return "", nil
+}
