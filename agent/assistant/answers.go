@@ -27,6 +27,9 @@ func (t *turn) carryOn(intent intent) (done bool, err error) {
 	if _, err := in.Parse(t.message.Text, input.Context{}); err == nil && (in.Type == input.Boolean || in.Type == input.Choice) {
 		return true, t.fillIn() // "no" and "stop" can be values
 	}
+	if q.Stage == filling && (len(t.message.Files) > 0 && in.Type == input.File || intent.loose && in.Type == input.Text) {
+		return true, t.fillIn()
+	}
 	repeatsVerb := q.Stage == controlling && intent.kind == control && intent.verb == t.draft.Verb && intent.topic == "" &&
 		intent.runID == "" && intent.lead != "cancel" && intent.lead != "abort"
 	switch {
@@ -36,6 +39,8 @@ func (t *turn) carryOn(intent intent) (done bool, err error) {
 		t.close("Cancelled.")
 		t.say(conversation.Card{Text: "Cancelled. I have done nothing."})
 		return true, nil
+	case q.Stage == confirming && len(t.message.Files) > 0:
+		return t.correct()
 	case intent.kind != request && (intent.topic == "" || q.Stage != filling):
 		return false, nil
 	case q.Stage == filling:

@@ -40,6 +40,8 @@ type intent struct {
 	pointing bool
 	// failure is set if the question is about one.
 	failure bool
+	// loose is set if only a key word suggests it, so that it may well be a request.
+	loose bool
 	// quiet is set if a miss deserves no answer.
 	quiet bool
 }
@@ -99,12 +101,17 @@ var forms = []struct {
 }
 
 var (
-	courtesies = regexp.MustCompile(`(?i)^(?:(?:hey|hi|hello|ok|okay|so|and|now|then|please|pls|kindly|just|(?:can|could|would|will) you(?: tell me)?)[ ,!]+)+`)
-	signOffs   = regexp.MustCompile(`(?i)(?:[ ,]+(?:please|pls|thanks|thank you|for me,? please))?[ .!?]*$`)
-	pointers   = regexp.MustCompile(`\b(?:that|this|my|it|last|latest|running|current|failed|paused)\b`)
-	fillers    = regexp.MustCompile(`\b(?:last|latest|running|current|failed|paused|one|request|thing|again|now|everything|we|on|up)\b`)
-	failing    = regexp.MustCompile(`fail|wrong|broke|break|crash|error|problem|cause|^why$`)
-	runIDForm  = regexp.MustCompile(`\b0[0-9a-z]{15}\b`)
+	courtesies = regexp.MustCompile(`(?i)^(?:(?:hey|hi|hello|ok|okay|so|and|now|then|please|pls|kindly|just|actually|wait|hmm|oh|oops|let's|go ahead and|` +
+		`(?:can|could|would|will) (?:you|we)(?: tell me)?|i(?: want| need| would like|'d like)(?: you)? to)[ ,!]+)+`)
+	signOffs = regexp.MustCompile(`(?i)(?:[ ,]+(?:please|pls|thanks|thank you|for me,? please))?[ .!?]*$`)
+	pointers = regexp.MustCompile(`\b(?:that|this|my|it|last|latest|running|current|failed|paused)\b`)
+	fillers  = regexp.MustCompile(`\b(?:last|latest|running|current|failed|paused|one|request|thing|again|now|everything|we|on|up|right|currently|moment|exactly|earlier|previous|whole|already)\b`)
+	failing  = regexp.MustCompile(`fail|wrong|broke|break|crash|error|problem|cause|^why$`)
+	// Any other question with one of these words in it may be about a run.
+	enquiry  = regexp.MustCompile(`^(?:why|what|which|where|when|who|how|is|are|was|has|have|did|does|any|do you know|tell me|explain|give me|update me)\b(?:'s| idea| clue)?`)
+	runWords = regexp.MustCompile(`\b(?:fail\w*|wrong|broke\w*|break|crash\w*|errors?|die|died|reason|caused?|happen\w*|problem|status|progress|update|wait\w*|` +
+		`stuck|blocked|finish\w*|done|complete\w*|started|begun|kicked off|running|step|stage|going|doing|far|along|long\w*|eta|left|next|yet|still|we|approv\w+)\b`)
+	runIDForm = regexp.MustCompile(`\b0[0-9a-z]{15}\b`)
 )
 
 // plainly returns the text without courtesies around it.
@@ -132,13 +139,24 @@ func classify(text string) intent {
 				found.topic += match[i]
 			}
 		}
-		found.pointing, found.runID = pointers.MatchString(found.topic), runIDForm.FindString(found.topic)
-		if found.runID != "" || search.Terms(fillers.ReplaceAllString(found.topic, "")) == nil {
-			found.topic = ""
+		return found.sharpened()
+	}
+	if enquiry.MatchString(text) && runWords.MatchString(text) {
+		found := intent{kind: status, loose: true, failure: failing.MatchString(text)}
+		if found.topic = runWords.ReplaceAllString(enquiry.ReplaceAllString(text, ""), ""); len(search.Terms(found.topic)) <= 3 {
+			return found.sharpened()
 		}
-		return found
 	}
 	return intent{}
+}
+
+// sharpened empties a topic that only points.
+func (i intent) sharpened() intent {
+	i.pointing, i.runID = pointers.MatchString(i.topic), runIDForm.FindString(i.topic)
+	if i.runID != "" || search.Terms(fillers.ReplaceAllString(i.topic, "")) == nil {
+		i.topic = ""
+	}
+	return i
 }
 
 // informs reports whether the answer is only information, and about no run.

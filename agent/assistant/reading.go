@@ -56,11 +56,13 @@ func fillRequest(a *spec.Automation, text string, c input.Context) fill.Request 
 }
 
 func find(all *catalog.Catalog, keep catalog.Filter, text string) Reading {
-	words := text
-	if strings.Contains(text, "=") {
-		words = fill.WithoutValues(text)
+	words, matches := text, all.Search(text, maxCandidates, keep)
+	if strings.Contains(text, "=") { // the words of a value may rank, but must not decide
+		words, matches.Certain = fill.WithoutValues(text), false
+		if bare := all.Search(words, maxCandidates, keep); bare.Certain {
+			matches = bare
+		}
 	}
-	matches := all.Search(words, maxCandidates, keep)
 	named, sure := lookUp(all, keep, words)
 	if named == nil || !sure && matches.Certain {
 		return Reading{Matches: matches, Exact: named != nil && named[0] == matches.Ranked[0]}
@@ -103,7 +105,7 @@ func (r Reading) overrides(i intent) bool {
 	case !r.Certain || i.topic == "" && i.kind == control || i.kind == help:
 		return false
 	}
-	return r.Exact && i.kind != yes || !i.pointing && i.topic != "" && r.names(i.lead)
+	return r.Exact && i.kind != yes || !i.pointing && i.topic != "" && r.names(i.lead) || i.loose && i.topic != "" && r.Ranked[0].Risk == spec.Read
 }
 
 // names reports whether the best match goes by this word.

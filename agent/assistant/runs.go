@@ -24,7 +24,8 @@ func (t *turn) aboutRun(intent intent, reading Reading) (done bool, err error) {
 	case err != nil:
 		return true, err
 	case meant == nil && others == nil:
-		if intent.topic != "" && !intent.pointing && (reading.Certain && intent.kind != control || reading.names(intent.lead) || t.Model != nil && intent.kind != control) {
+		otherwise := intent.kind != control && (intent.loose || reading.Certain || t.Model != nil) || reading.names(intent.lead)
+		if otherwise && intent.topic != "" && (intent.loose || !intent.pointing) {
 			return false, nil
 		}
 		if !intent.quiet {

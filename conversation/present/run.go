@@ -47,7 +47,7 @@ func (v Run) Progress() (panels []Panel) {
 		earlier.Output = retry.Error.Message
 		panels = append(panels, Panel{Slot: slot("outcome", round), Card: earlier, EditOnly: true})
 	}
-	slow := v.Status == run.Running && time.Since(v.StartedAt) >= run.ProgressDelay
+	slow := v.Status == run.Running && time.Since(v.ResumedAt) >= run.ProgressDelay
 	return append(panels, Panel{Slot: slot("status", v.Round()), Card: v.status(), EditOnly: !slow && v.Status != run.Paused})
 }
 
@@ -61,7 +61,7 @@ func (v Run) Outcome(tx *store.Tx) (Panel, error) {
 // StatusDue returns when the run becomes slow enough for a status message, or
 // the zero time if that is not ahead.
 func (v Run) StatusDue() time.Time {
-	if due := v.StartedAt.Add(run.ProgressDelay); v.Status == run.Running && time.Now().Before(due) {
+	if due := v.ResumedAt.Add(run.ProgressDelay); v.Status == run.Running && time.Now().Before(due) {
 		return due
 	}
 	return time.Time{}

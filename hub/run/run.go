@@ -82,6 +82,8 @@ type Run struct {
 
 	CreatedAt time.Time `json:"createdAt"`
 	StartedAt time.Time `json:"startedAt,omitzero"`
+	// ResumedAt is when it last left the queue: at the start, or after an approval or a retry.
+	ResumedAt time.Time `json:"resumedAt,omitzero"`
 	EndedAt   time.Time `json:"endedAt,omitzero"`
 
 	indexed Status
