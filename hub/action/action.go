@@ -3,6 +3,7 @@ package action
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"time"
 
@@ -17,12 +18,30 @@ type Action interface {
 	Run(ctx context.Context, call Call) (Result, error)
 }
 
-// Set is the actions that automations can name.
-type Set map[string]Action
-
 // Description tells the file checker and the engine about an action.
 type Description struct {
+	// Summary tells a model, or a reader of the catalog, what it does.
+	Summary string
 	Params  []Param
+	// Schema is the JSON Schema of the arguments, where another system defines
+	// them. Without one, a model is told of the Params.
+	Schema json.RawMessage
+	// Open is set if the arguments are not known until it runs, so any are taken.
+	Open bool
+	// Family is the connection or the built-in group that it belongs to, and MCP
+	// is set if that is an MCP server.
+	Family string
+	MCP    bool
+	// Risk rates a call. With no arguments, it gives the least that any call has.
+	// A nil Risk rates every call Destructive.
+	Risk func(with data.Object) Risk
+	// Scratch is set if it needs the run's folder.
+	Scratch bool
+	// Durable actions keep their progress with the Host. They go on by themselves
+	// after a crash, and the time limit of one tool does not bind them.
+	Durable bool
+	// Fold builds the output so far from what a running action has published.
+	Fold    func(published []data.Object) data.Object
 	Outputs []string
 	// Gist names the output that stands in for a missing `report`.
 	Gist string
@@ -41,6 +60,12 @@ type Param struct {
 	// Pinned arguments say what runs or where it goes, so an approver can
 	// change only the values that fill their holes.
 	Pinned bool
+	// About tells a model what to give.
+	About string
+	// Target marks a host or a recipient: where data leaves to.
+	Target bool
+	// AuthorOnly arguments are never a model's to choose.
+	AuthorOnly bool
 }
 
 // Kind is the shape of an argument.
@@ -60,6 +85,7 @@ const (
 // Accepts refuses a value of the wrong shape.
 func (p Param) Accepts(value any) error {
 	_, isObject := value.(map[string]any)
+	_, isList := value.([]any)
 	_, isBool := value.(bool)
 	switch {
 	case value == nil && p.Required:
@@ -69,6 +95,8 @@ func (p Param) Accepts(value any) error {
 		return fmt.Errorf("%s must be names with values, as in {NAME: value}", p.Name)
 	case p.Kind == List && isObject:
 		return fmt.Errorf("%s must be a list, as in [a, b]", p.Name)
+	case p.Kind == Script && (isObject || isList):
+		return fmt.Errorf("%s must be text; for several lines, start it with |", p.Name)
 	case p.Kind == Boolean && !isBool:
 		return fmt.Errorf("%s must be true or false", p.Name)
 	}
@@ -82,12 +110,25 @@ type Call struct {
 	Dir, Scratch string
 	// Began is when the step first started. It stays the same after a wait.
 	Began time.Time
+	// Resumed is set when the time that the last call's Until asked for has come.
+	Resumed bool
 	// OpenHost is set when free text from a requester decides a URL's host.
 	OpenHost bool
 	// MaxWait is the policy's limit on any one wait.
 	MaxWait time.Duration
 	// Zone is the requester's time zone.
 	Zone *time.Location
+	// Scope is the folder that an agent's file tools are confined to. Without
+	// one, they see only Scratch.
+	Scope string
+	// ID is the same for each attempt at this step of this run, and for no other.
+	ID string
+	// Workspace is the automation's, and Requester a person's id.
+	Workspace, Requester string
+	// FollowUp is the reply in the thread with which this run continues an
+	// earlier run's agent.
+	FollowUp string
+	Host     Host
 }
 
 // Text returns an argument as text.

@@ -5,11 +5,11 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"path/filepath"
 	"strings"
 
 	"hubbub/guardrails"
+	"hubbub/hub/action"
 	"hubbub/hub/input"
 	"hubbub/hub/template"
 )
@@ -58,23 +58,14 @@ type Automation struct {
 func (a *Automation) Tool() string { return "automation." + a.ID }
 
 // Risk says what it takes to start an automation.
-type Risk string
+type Risk = action.Risk
 
-// Read runs at once, Write is confirmed by the requester, Destructive needs approval.
+// The risks, as package action defines them.
 const (
-	Read        Risk = "read"
-	Write       Risk = "write"
-	Destructive Risk = "destructive"
+	Read        = action.Read
+	Write       = action.Write
+	Destructive = action.Destructive
 )
-
-// UnmarshalText implements encoding.TextUnmarshaler.
-func (r *Risk) UnmarshalText(text []byte) error {
-	switch *r = Risk(strings.ToLower(string(text))); *r {
-	case Read, Write, Destructive:
-		return nil
-	}
-	return fmt.Errorf("%q is not a risk: use read, write or destructive", text)
-}
 
 // Approval is an author's demand for consent, at the start or on a step.
 type Approval struct {
