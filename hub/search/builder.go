@@ -55,6 +55,29 @@ func (b *builder) add(doc int32, d Document, weights [fieldCount]float64) {
 			}
 		}
 	}
+	b.addStandIns(doc, d)
+}
+
+// addStandIns lets an option stand for its input where the name has that input in
+// it: "restart checkout" says all of "Restart service" if checkout is a service.
+func (b *builder) addStandIns(doc int32, d Document) {
+	name := b.tokens(d.Name)
+	for _, in := range d.Inputs {
+		if in.Options == nil {
+			continue
+		}
+		var words nameSet
+		for _, tok := range b.tokens(in.Name) {
+			if i := slices.IndexFunc(name, func(other token) bool { return other.term == tok.term }); i >= 0 {
+				words |= firstWord << i
+			}
+		}
+		for _, option := range in.Options {
+			if value := b.tokens(option); len(value) == 1 {
+				b.post(value[0].term, posting{doc: doc, fields: 1 << optionField, name: words})
+			}
+		}
+	}
 }
 
 // addToTitle notes the word of the name at i, and returns the bit that it stands for
@@ -71,6 +94,9 @@ func (b *builder) addToTitle(doc int32, name []token, i int) nameSet {
 	}
 	if recordNouns[s] {
 		t.record |= bit
+	}
+	if environments[s] {
+		t.setting |= bit
 	}
 	if effect := senses[s].effect; t.verb == 0 && effect != noEffect {
 		t.verb, t.effect = bit, effect

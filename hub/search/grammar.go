@@ -36,6 +36,10 @@ func (r *request) restOfClause(i int) []mention {
 	return rest
 }
 
+func (r *request) clauseKeywords(i int) keywordSet {
+	return keywordsOf(r.mentions[r.clauseStart(i):i+1]) | keywordsOf(r.restOfClause(i))
+}
+
 func keywordsOf(mentions []mention) keywordSet {
 	var keywords keywordSet
 	for _, m := range mentions {

@@ -13,6 +13,9 @@ const (
 	// imaginedDocs pads the catalog with unrelated documents, so that a word does
 	// not look common merely because it occurs in two automations out of three.
 	imaginedDocs = 50.0
+	// passingShare is how much a document that has a word only in passing, as in the
+	// text of an input, does to make the word look common.
+	passingShare = 0.3
 )
 
 type field uint8
@@ -72,6 +75,7 @@ type title struct {
 	words   nameSet
 	telling nameSet // the words that are not numbers, everyday words or harmless verbs
 	record  nameSet // the words that can make it a mere record of an action, as in "Deploy history"
+	setting nameSet // the words that name an environment
 	verb    nameSet // the first word that can be a verb, if any
 	effect  effect  // of that verb
 }
@@ -80,6 +84,7 @@ type title struct {
 type Index struct {
 	vocabulary
 	postings [][]posting // by term
+	rarities []float32   // by term
 	pairs    map[pair][]posting
 	titles   []title            // by document
 	verbatim map[string][]int32 // documents by spelled-out name or example
@@ -119,29 +124,38 @@ func NewIndex(docs []Document) *Index {
 		b.add(int32(i), doc, weights)
 	}
 
-	for t, list := range ix.postings {
-		ix.postings[t] = ix.weigh(list)
+	for _, list := range ix.postings {
+		ix.rarities = append(ix.rarities, ix.weigh(list))
 	}
-	for p, list := range ix.pairs {
-		ix.pairs[p] = ix.weigh(list)
+	for _, list := range ix.pairs {
+		ix.weigh(list)
 	}
 	ix.finish()
 	return ix
 }
 
-// weigh turns frequencies into final scores, so that a search only has to add them up.
-func (ix *Index) weigh(list []posting) []posting {
-	rarity := ix.idf(len(list)) / ix.idf(1)
-	list = slices.Clone(list) // sheds spare capacity
+// weigh turns frequencies into final scores, so that a search only has to add
+// them up. It returns the rarity that went into them.
+func (ix *Index) weigh(list []posting) float32 {
+	rarity := float32(ix.rarity(list))
 	for i, p := range list {
-		frequency := float64(p.weight)
-		list[i].weight = float32(rarity * 2 * frequency / (frequency + saturation))
+		list[i].weight = rarity * 2 * p.weight / (p.weight + saturation)
 	}
-	return list
+	return rarity
 }
 
-func (ix *Index) idf(holders int) float64 {
-	return math.Log((float64(len(ix.titles)) + imaginedDocs) / (float64(holders) + 0.5))
+// rarity is the inverse document frequency, scaled to 1 for a word that one document has.
+func (ix *Index) rarity(list []posting) float64 {
+	holders := 0.0
+	for _, p := range list {
+		if p.fields&(purposeFields|1<<scopeField) != 0 {
+			holders++
+		} else {
+			holders += passingShare
+		}
+	}
+	docs := float64(len(ix.titles)) + imaginedDocs
+	return math.Log(docs/(max(1, holders)+0.5)) / math.Log(docs/1.5)
 }
 
 // texts yields the document's texts, the name first.

@@ -6,10 +6,13 @@ var (
 	clitics     = set("s d m ll re ve")
 	determiners = set("a an the this that these those my our your his her their its all every each some any")
 
-	subjects      = set("i we you they people")
-	questionWords = set("is are was were has who what where")
-	prepositions  = set("to for in on at from with into about of by via")
-	conjunctions  = set("so because since as before after when while until if but")
+	subjects          = set("i we you they people")
+	speakers          = set("i we ive")
+	linkingVerbs      = set("is are was were has had gets got looks seems")
+	questionWords     = set("is are who what where how should")
+	pastQuestionWords = set("why did was were has")
+	prepositions      = set("to for in on at from with into about of by via")
+	conjunctions      = set("so because since as before after when while until if but")
 
 	stopWords = set(`a an the this that these those my our your his her their its all every each some any
 		i me we us you he him she it they them myself yourself ourselves mine ours yours im ive

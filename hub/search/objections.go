@@ -12,7 +12,8 @@ import (
 // as in "restart the API, it is not responding", does not count.
 func (r *request) negates(c candidate) bool {
 	for i, m := range r.mentions {
-		if !negations[m.text] || m.keyword&c.naming != 0 {
+		defers := m.text == "remind"
+		if !negations[m.text] && !defers || m.keyword&c.naming != 0 {
 			continue
 		}
 		before, after := keywordsOf(r.mentions[r.clauseStart(i):i]), keywordsOf(r.restOfClause(i))
@@ -35,7 +36,27 @@ func (r *request) asksAbout(c candidate) bool {
 		return false
 	}
 	opener := r.text(r.clauseStart(subject))
-	return opener == "why" || opener == "did" || c.effect >= sends && questionWords[opener]
+	return pastQuestionWords[opener] || c.effect >= sends && questionWords[opener]
+}
+
+// tellsOf reports whether the request only makes a statement about c, as "the error
+// rate was awful", "I already rotated the key" and "thanks for unlocking it" do.
+func (r *request) tellsOf(c candidate) bool {
+	tells := false
+	for i, m := range r.mentions {
+		if m.keyword&c.action == 0 {
+			continue
+		}
+		past := strings.HasSuffix(m.text, "ed") && (r.isOrder(i) || subjects[r.text(i-1)])
+		thanked := r.text(i-1) == "for" && strings.HasSuffix(m.text, "ing") && r.isOrder(i)
+		described := linkingVerbs[r.text(i+1)] && r.mention(i+1).clause == m.clause && !questionWords[r.text(r.clauseStart(i))]
+		if past || thanked || described {
+			tells = true
+		} else if r.isOrder(i) {
+			return false
+		}
+	}
+	return tells
 }
 
 // wantsOtherAction reports whether the request's verb is not one that c performs.
@@ -93,6 +114,9 @@ func (r *request) contradicts(i int, c candidate, governs, agreed bool) bool {
 		before := r.text(i - 1)
 		return governs || before == "and" || before == "then" || !agreed && (before == "be" || r.isOrder(i))
 	case k.effect == noEffect:
+		if agreed && speakers[r.text(i-1)] {
+			return false // "I forgot my password, so reset it"
+		}
 		leadsName := r.leadsClause(i) && r.mention(i+1).keyword&c.naming != 0 && !strings.HasSuffix(m.text, "ly")
 		return governs && m.keyword&(c.purpose|r.vague) == 0 && (r.isOrder(i) || leadsName)
 	default:
@@ -103,7 +127,11 @@ func (r *request) contradicts(i int, c candidate, governs, agreed bool) bool {
 // wantsOtherObject reports whether the request has a word of its own in place of
 // one in the name, as "restart the payroll database" has for "Restart billing database".
 func (r *request) wantsOtherObject(c candidate) bool {
-	if c.implied == c.words {
+	if c.setting&^c.implied != 0 && slices.ContainsFunc(r.keywords, func(k keyword) bool { return environments[k.stem] }) {
+		return true // even if its description mentions the other environment
+	}
+	standIns := c.naming &^ c.purpose
+	if c.implied == c.words && standIns == 0 {
 		return false
 	}
 	described := r.describes(c)
@@ -116,6 +144,8 @@ func (r *request) wantsOtherObject(c candidate) bool {
 		var replaces bool
 		switch {
 		case k.effect != noEffect && r.isOrder(i):
+		case r.mention(i-1).keyword&standIns != 0 && r.mention(i-1).clause == m.clause:
+			replaces = m.keyword&r.vague == 0 // "the payments database" is not the payments service
 		case c.whole() || m.keyword&r.vague != 0:
 			replaces = qualifiesName && !described
 		case described && c.effect < makes: // a long description is bound to have stray words

@@ -6,7 +6,7 @@ import "slices"
 const (
 	typoWorth     = 0.6
 	synonymWorth  = 0.55
-	relativeWorth = 0.5
+	relativeWorth = 0.6
 	fillerWorth   = 0.3
 	valueWorth    = 0.5
 	numberWorth   = 0.1
@@ -16,8 +16,9 @@ const (
 )
 
 const (
-	maxKeywords   = 64 // the bits in a keywordSet
-	maxQueryBytes = 4096
+	maxKeywords    = 64 // the bits in a keywordSet
+	maxQueryBytes  = 4096
+	longestOpening = 6 // in words; a longer name has enough keywords to be known by
 )
 
 // keywordSet holds one bit for each keyword of a request.
@@ -35,10 +36,19 @@ type keyword struct {
 }
 
 type reading struct {
-	term  term
-	worth float32
-	loose bool // another word of like meaning, rather than this word
+	term    term
+	worth   float32
+	kinship kinship
 }
+
+// A kinship is how a term stands to the word that was typed.
+type kinship uint8
+
+const (
+	sameWord kinship = iota
+	synonym
+	relative // good enough to rank by, but "product" must not pass for "production"
+)
 
 // A mention is a word of the request in its place.
 type mention struct {
@@ -49,6 +59,7 @@ type mention struct {
 // A request is a query, read against one index.
 type request struct {
 	spelled   string
+	openings  []string // spelled out, up to each early preposition
 	mentions  []mention
 	keywords  []keyword
 	pairs     []pair
@@ -70,6 +81,11 @@ func (ix *Index) read(query string) *request {
 	}
 	words := split(query)
 	r.spelled = spelledOut(words)
+	for i, w := range words[:min(len(words), longestOpening+1)] {
+		if i > 1 && prepositions[w.text] {
+			r.openings = append(r.openings, spelledOut(words[:i]))
+		}
+	}
 	turns := 0
 	for _, w := range joinPhrasals(ix.rejoin(words)) {
 		if conjunctions[w.text] {
@@ -154,13 +170,13 @@ func (r *request) keyword(ix *Index, text string, worth float32) keywordSet {
 		r.values |= bit
 	}
 
-	k.read(k.term, 1, false)
-	k.read(ix.find(calendar[text]), synonymWorth, true)
-	for _, synonym := range senses[s].synonyms {
-		k.read(ix.find(synonym), synonymWorth, true)
+	k.read(k.term, 1, sameWord)
+	k.read(ix.find(calendar[text]), synonymWorth, synonym)
+	for _, other := range senses[s].synonyms {
+		k.read(ix.find(other), synonymWorth, synonym)
 	}
-	for _, t := range slices.Concat(ix.compounds[k.term], ix.relatives(s)) {
-		k.read(t, relativeWorth, true)
+	for t, likeness := range ix.relatives(s) {
+		k.read(t, relativeWorth*likeness, relative)
 	}
 	r.keywords = append(r.keywords, k)
 	return bit
@@ -173,9 +189,9 @@ func (r *request) find(stem string) keywordSet {
 	return 0
 }
 
-func (k *keyword) read(t term, worth float32, loose bool) {
+func (k *keyword) read(t term, worth float32, kin kinship) {
 	if t != noTerm && !slices.ContainsFunc(k.readings, func(r reading) bool { return r.term == t && r.worth >= worth }) {
-		k.readings = append(k.readings, reading{t, worth, loose})
+		k.readings = append(k.readings, reading{t, worth, kin})
 	}
 }
 
@@ -195,8 +211,8 @@ func (r *request) link(ix *Index) {
 				r.pairs = append(r.pairs, p)
 			}
 			if whole, ok := ix.words[before.text+m.text]; ok {
-				first.read(whole, typoWorth, false)
-				second.read(whole, typoWorth, false)
+				first.read(whole, typoWorth, sameWord)
+				second.read(whole, typoWorth, sameWord)
 			}
 		}
 		before = m

@@ -1,9 +1,10 @@
 // Package search ranks a catalog of automations for a chat request, with no
 // language model, and says whether the best match is safe to go ahead with.
 //
-// Ranking is BM25F over stems, with a discount for typos and synonyms and a bonus
-// for word pairs, for saying a whole name and for naming a workspace. The verdict
-// looks past the score at which words matched where, and at the request's verb.
+// Ranking is BM25F over stems, with a discount for typos, synonyms and words of the
+// same root, and a bonus for word pairs, for saying a whole name and for naming a
+// workspace. The verdict looks past the score at which words matched where, and at
+// the request's verb.
 package search
 
 import (

@@ -107,6 +107,27 @@ func TestKnownWordIsNoTypo(t *testing.T) {
 	}
 }
 
+func TestRareSynonymDoesNotBeatTheTypedWord(t *testing.T) {
+	docs := append(named("Reboot web", "Restart web"), grid([]string{"restart"}, systems, objects)...)
+	if got := ids(docs, search.NewIndex(docs).Search("restart our web", 1, nil).Hits); !slices.Equal(got, []string{"Restart web"}) {
+		t.Errorf("found %q", got)
+	}
+}
+
+func TestWordInInputsStaysRare(t *testing.T) {
+	docs := named("Ticket archive")
+	for range 20 {
+		docs = append(docs, search.Document{Name: "Chore", Inputs: []search.Input{{Name: "ticket"}}})
+	}
+	plain := search.NewIndex(docs).Search("ticket", 1, nil).Hits[0].Score
+	for i := range docs[1:] {
+		docs[1+i] = search.Document{Name: "Chore", Description: "Ticket"}
+	}
+	if common := search.NewIndex(docs).Search("ticket", 1, nil).Hits[0].Score; plain <= common {
+		t.Errorf("scored %v beside inputs, and %v beside descriptions", plain, common)
+	}
+}
+
 func TestWorkspaceAndCollection(t *testing.T) {
 	docs := []search.Document{
 		{ID: "sales", Name: "Budget report", Workspace: "sales"},

@@ -8,7 +8,7 @@ import (
 const (
 	pairWorth     = 0.2  // of two words side by side, on top of the words themselves
 	coverageWorth = 0.25 // the share by which a score grows when the whole name is said
-	recitalWorth  = 0.5  // the same, when a name of three words or more is said in order
+	recitalWorth  = 0.5  // the same, when the name opens the request, or is long and said in order
 	nounWorth     = 0.7  // what is left of a score when the action asked for is only a noun in the name
 	kindWorth     = 2.0  // of a value whose kind an input takes; high, as inputs weigh little
 	scopeWorth    = 0.2  // the same, when the workspace or collection is named
@@ -22,9 +22,11 @@ type match struct {
 	said    nameSet // words of the name that the request has
 	implied nameSet // those, and the ones that it has a synonym for
 	chained nameSet // those that it has side by side, as in the name
+	opens   bool    // the request is the name or an example, and then its values
 	quoted  bool    // the request is the name or an example, word for word
 
-	found   keywordSet // keywords that the document has anywhere
+	scored  keywordSet // keywords that add to the score
+	found   keywordSet // those that the document has anywhere, or has a synonym for
 	purpose keywordSet // those in the fields that say what it does
 	action  keywordSet // those in the fields that hold its verb
 	naming  keywordSet // those in its name
@@ -41,12 +43,12 @@ func (t *tally) add(ix *Index, r *request) {
 	for i, k := range r.keywords {
 		bit := keywordSet(1) << i
 		for _, reading := range k.readings {
-			t.addReading(ix.postings[reading.term], bit, k.worth*reading.worth*ix.ceiling(k.term, reading), reading.loose)
+			t.addReading(ix.postings[reading.term], bit, k.worth*reading.worth*ix.ceiling(k.term, reading), reading.kinship)
 		}
 	}
 	for _, kind := range r.kinds {
 		for _, p := range ix.postings[kind] {
-			if m := &t.matches[p.doc]; m.found != 0 && p.fields&inputFields != 0 {
+			if m := &t.matches[p.doc]; m.scored != 0 && p.fields&inputFields != 0 {
 				m.score += kindWorth * p.weight
 			}
 		}
@@ -58,6 +60,11 @@ func (t *tally) add(ix *Index, r *request) {
 			m.chained |= p.name
 			m.said |= p.name
 			m.implied |= p.name
+		}
+	}
+	for _, opening := range r.openings {
+		for _, doc := range ix.verbatim[opening] {
+			t.matches[doc].opens = true
 		}
 	}
 	for i, hit := range t.queue {
@@ -78,7 +85,7 @@ func (t *tally) candidate(ix *Index, hit Hit) candidate {
 func (r *request) boost(c candidate) float32 {
 	coverage := float32(count(c.said&c.telling)+count(c.implied&c.telling)) / float32(2*max(1, count(c.telling)))
 	boost := 1 + coverageWorth*coverage*coverage
-	if c.chained == c.words && count(c.words) > 2 {
+	if c.opens || c.chained == c.words && count(c.words) > 2 {
 		boost *= 1 + recitalWorth
 	}
 	if c.scoping != 0 {
@@ -96,7 +103,7 @@ func (t *tally) addQuoted(docs []int32) {
 		return
 	}
 	for _, doc := range docs {
-		if t.matches[doc].quoted = true; t.matches[doc].found == 0 {
+		if t.matches[doc].quoted = true; t.matches[doc].scored == 0 {
 			t.queue = append(t.queue, Hit{Doc: int(doc)})
 		}
 	}
@@ -113,24 +120,28 @@ func (t *tally) addQuoted(docs []int32) {
 
 // ceiling keeps a rare synonym from outscoring the common word that was typed.
 func (ix *Index) ceiling(typed term, r reading) float32 {
-	if typed == noTerm || !r.loose {
+	if typed == noTerm || r.kinship == sameWord {
 		return 1
 	}
-	return float32(min(1, ix.idf(len(ix.postings[typed]))/ix.idf(len(ix.postings[r.term]))))
+	return min(1, ix.rarities[typed]/ix.rarities[r.term])
 }
 
-func (t *tally) addReading(postings []posting, keyword keywordSet, worth float32, loose bool) {
+func (t *tally) addReading(postings []posting, keyword keywordSet, worth float32, kin kinship) {
 	for _, p := range postings {
 		m := &t.matches[p.doc]
-		if m.found == 0 {
+		if m.scored == 0 {
 			t.queue = append(t.queue, Hit{Doc: int(p.doc)})
 		}
-		if m.found&keyword == 0 {
+		if m.scored&keyword == 0 {
 			m.lastGain = 0
 		}
 		if gain := worth * p.weight; gain > m.lastGain {
 			m.score += gain - m.lastGain
 			m.lastGain = gain
+		}
+		m.scored |= keyword
+		if kin == relative {
+			continue
 		}
 		m.found |= keyword
 		if p.fields&purposeFields != 0 {
@@ -143,8 +154,10 @@ func (t *tally) addReading(postings []posting, keyword keywordSet, worth float32
 			m.naming |= keyword
 		}
 		m.implied |= p.name
-		if !loose {
-			m.said |= p.name
+		if kin == sameWord {
+			if p.fields&(1<<nameField) != 0 {
+				m.said |= p.name
+			}
 			if p.fields&(1<<scopeField) != 0 {
 				m.scoping |= keyword
 			}

@@ -21,7 +21,7 @@ const (
 	halfExplained = 0.52
 	mostExplained = 0.75
 
-	argumentWorth = 0.4 // of an unexplained word that may be a value
+	argumentWorth = 0.4 // of an unexplained word that may be a value or a remark
 )
 
 // A candidate is a document, as one request sees it.
@@ -37,7 +37,7 @@ func (c candidate) whole() bool {
 
 // recited reports whether the request has the very name: in order, or in any order if it has three words or more.
 func (c candidate) recited() bool {
-	return c.said == c.words && (count(c.words) > 2 && count(c.naming) > 2 || c.chained == c.words && c.telling != 0)
+	return c.said == c.words && (c.opens || count(c.words) > 2 && count(c.naming) > 2 || c.chained == c.words && c.telling != 0)
 }
 
 func (c candidate) verbSaid() bool { return c.implied&c.verb != 0 }
@@ -47,13 +47,14 @@ func (r *request) telling(keywords keywordSet) keywordSet {
 	return keywords &^ (r.vague | r.fillers)
 }
 
-// explained is the share of the request that c accounts for. Values need no
-// accounting for, and what follows a preposition after the name may well be one.
+// explained is the share of the request that c accounts for. Values need no accounting
+// for, and what follows a preposition after the name may well be one. A clause with
+// nothing of c in it is likely a remark: "restart search, it's stuck".
 func (r *request) explained(c candidate) float32 {
 	var found, missed float32
 	var seen keywordSet
 	argument := false
-	for _, m := range r.mentions {
+	for i, m := range r.mentions {
 		argument = argument || prepositions[m.text] && r.telling(seen&c.naming) != 0
 		if m.keyword&^seen == 0 || m.keyword&(r.values|r.fillers)&^c.naming != 0 {
 			continue
@@ -63,7 +64,7 @@ func (r *request) explained(c candidate) float32 {
 		case m.keyword&(c.purpose|c.scoping|c.action) != 0:
 			found += k.worth
 		case m.keyword&c.found != 0, k.effect.harmless():
-		case argument:
+		case argument, r.clauseKeywords(i)&c.found == 0:
 			missed += argumentWorth * k.worth
 		default:
 			missed += k.worth
@@ -101,12 +102,14 @@ func (r *request) asksFor(c candidate) bool {
 		return false
 	case c.quoted:
 		return true
-	case r.negates(c), r.asksAbout(c), r.wantsOtherAction(c), r.wantsTheActionItself(c):
+	case r.negates(c), r.asksAbout(c), r.tellsOf(c), r.wantsOtherAction(c), r.wantsTheActionItself(c):
 		return false
 	case c.recited():
 		return true
 	case r.wantsOtherObject(c):
 		return false
+	case !c.whole() && !c.verbSaid() && c.score < strongScore:
+		return false // a few common words of a long name
 	}
 	explained := r.explained(c)
 	return r.describes(c) ||

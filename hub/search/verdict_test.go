@@ -27,10 +27,13 @@ func TestCertain(t *testing.T) {
 			"I don’t know why it hangs, so restart the API", "Kick the gateway!", "It’s not answering", "please kick the gateway",
 			"the api is down, restart it", "restart the api, the old pod is not needed",
 		},
-		"deploy-prod":    {"ship v1.4.2 to prod", "deploy 2.0 to production"},
-		"disk":           {"disk usage on db-1", "show disk usage", "what's the disk usage of web-2?"},
-		"reset-password": {"reset my password", "reset the password for Ana Lima", "I can't log in, please reset my password"},
-		"on-call":        {"who is on call?", "who's on call"},
+		"deploy-prod": {"ship v1.4.2 to prod", "deploy 2.0 to production"},
+		"disk":        {"disk usage on db-1", "show disk usage", "how much disk usage is there?", "what's the disk usage of web-2?"},
+		"reset-password": {
+			"reset my password", "reset the password for Ana Lima", "I can't log in, please reset my password",
+			"I forgot my password, can you reset it",
+		},
+		"on-call": {"who is on call?", "who's on call", "who's on call for platform?"},
 	} {
 		for _, query := range queries {
 			want(t, office, query, search.Certain, id)
@@ -55,8 +58,13 @@ func TestNeverCertain(t *testing.T) {
 		"restart the api... no, don't", "restart the api, actually never mind", "I'd rather you didn't restart the api",
 		"please do not, under any circumstances, restart the api", "skip the database backup", "hold off on restarting the api",
 		"restarting the api is not necessary", "restart the api, but not now", "restart everything except the api",
+		"remind me to restart the api",
+		// A statement about it.
+		"I already restarted the api", "we deployed to production", "the monthly sales report was wrong", "disk usage looks fine",
+		"thanks for restarting the api",
 		// A question about it.
 		"why did the database backup fail?", "who restarted the api?", "did you restart the api?",
+		"should we restart the api?", "how do I reset a password?", "has the disk usage been checked?",
 	}
 	// Alone in its catalog, an automation has no rival to hide behind.
 	catalogs := [][]search.Document{office}
@@ -117,6 +125,34 @@ func TestSimilarNames(t *testing.T) {
 	want(t, docs, "send the weekly sales report", search.Certain, "Weekly sales report")
 	want(t, docs, "send the sales report", search.Several, "Weekly sales report", "Monthly sales report")
 	want(t, docs, "restart the web proxy and send the weekly sales report", search.Several)
+}
+
+func TestOptionStandsForItsInput(t *testing.T) {
+	service := []search.Input{{Name: "service", Options: []string{"checkout", "payments"}}}
+	docs := []search.Document{
+		{ID: "restart", Name: "Restart service", Inputs: service},
+		{ID: "deploy", Name: "Deploy service", Inputs: service},
+		{ID: "proxy", Name: "Restart proxy"},
+	}
+	want(t, docs, "restart checkout", search.Certain, "restart")
+	want(t, docs, "restart payments, it's stuck", search.Certain, "restart")
+	for _, query := range []string{"checkout", "stop checkout", "restart the payments database", "restart the old checkout"} {
+		want(t, docs, query, search.Several)
+	}
+}
+
+func TestOtherEnvironment(t *testing.T) {
+	docs := []search.Document{{Name: "Refresh staging data", Description: "Loads a copy of production into staging."}}
+	want(t, docs, "refresh production data", search.Several)
+	want(t, docs, "refresh the stg data from production", search.Certain)
+}
+
+func TestRelatedWordRanksButDoesNotDecide(t *testing.T) {
+	docs := named("Restart billing database", "Restart production database")
+	result := search.NewIndex(docs).Search("restart the product database", 5, nil)
+	if result.Verdict != search.Several || result.Hits[0].Doc != 1 {
+		t.Errorf("got %+v, want Several with production first", result)
+	}
 }
 
 func TestRepeatedWordInName(t *testing.T) {

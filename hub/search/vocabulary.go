@@ -1,10 +1,10 @@
 package search
 
 import (
+	"iter"
 	"maps"
 	"math/bits"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
@@ -16,7 +16,10 @@ const (
 	shortestTypo   = 4
 	shortestGuess  = 6 // a typo for a word that the catalog only has a synonym of: "lunch" is not "launch"
 	shortestDouble = 9 // a word with two typos
-	shortestPrefix = 5
+
+	shortestRoot = 4    // the letters that related stems begin with
+	rootShare    = 0.75 // of the shorter stem: "contact" is no relative of "contract"
+	maxRelatives = 8    // on either side of a stem, in alphabetical order
 )
 
 // A vocabulary knows the words of one catalog, and what an unknown word may have meant.
@@ -25,7 +28,7 @@ type vocabulary struct {
 	stems     []string        // by term
 	words     map[string]term // by spelling
 	nameWords map[string]bool
-	compounds map[term][]term     // the run-together name words that hold a term
+	sorted    []string            // the stems of the words without digits
 	byInitial map[rune][]spelling // sorted
 }
 
@@ -37,7 +40,7 @@ type spelling struct {
 func newVocabulary() vocabulary {
 	return vocabulary{
 		terms: map[string]term{}, words: map[string]term{}, nameWords: map[string]bool{},
-		compounds: map[term][]term{}, byInitial: map[rune][]spelling{},
+		byInitial: map[rune][]spelling{},
 	}
 }
 
@@ -62,11 +65,14 @@ func (v *vocabulary) termOf(stem string) term {
 
 // finish builds the tables that need every word to be known.
 func (v *vocabulary) finish() {
-	for _, text := range slices.Sorted(maps.Keys(v.nameWords)) {
-		for _, part := range v.parts(text) {
-			v.compounds[v.words[part]] = append(v.compounds[v.words[part]], v.words[text])
+	for text, t := range v.words {
+		if !hasDigit(text) {
+			v.sorted = append(v.sorted, v.stems[t])
 		}
 	}
+	slices.Sort(v.sorted)
+	v.sorted = slices.Compact(v.sorted)
+
 	all := slices.AppendSeq(slices.Clone(synonymWords), maps.Keys(v.words))
 	slices.Sort(all)
 	for _, text := range slices.Compact(all) {
@@ -144,27 +150,23 @@ func (v *vocabulary) correct(text string) string {
 	return best
 }
 
-// relatives returns the terms that begin with stem or that it begins with, which
-// covers what the stemmer leaves apart: "astrologer" and "astrology", "crypto" and "cryptocurrency".
-func (v *vocabulary) relatives(stem string) []term {
-	if len(stem) < shortestPrefix || len(stem) > longestWord {
-		return nil
-	}
-	var found []term
-	for end := shortestPrefix; end < len(stem); end++ {
-		if t, ok := v.words[stem[:end]]; ok {
-			found = append(found, t)
+// relatives yields the terms that begin as stem does, and how alike they are, up to 1. They
+// cover what the stemmer leaves apart: "slow" and "slowest", "crypto" and "cryptocurrency".
+func (v *vocabulary) relatives(stem string) iter.Seq2[term, float32] {
+	return func(yield func(term, float32) bool) {
+		place, _ := slices.BinarySearch(v.sorted, stem)
+		for _, other := range v.sorted[max(0, place-maxRelatives):min(len(v.sorted), place+maxRelatives)] {
+			a, b := []rune(stem), []rune(other)
+			root, shorter := 0, min(len(a), len(b))
+			for root < shorter && a[root] == b[root] {
+				root++
+			}
+			related := root >= shortestRoot && float64(root) >= rootShare*float64(shorter)
+			if related && !yield(v.terms[other], float32(2*root)/float32(len(a)+len(b))) {
+				return
+			}
 		}
 	}
-	initial, _ := utf8.DecodeRuneInString(stem)
-	list := v.byInitial[initial]
-	from, _ := slices.BinarySearchFunc(list, stem, func(s spelling, stem string) int { return strings.Compare(s.text, stem) })
-	for _, s := range list[from:min(len(list), from+16)] {
-		if t, ok := v.words[s.text]; ok && strings.HasPrefix(s.text, stem) {
-			found = append(found, t)
-		}
-	}
-	return found
 }
 
 // transposed reports whether swapping two neighbouring letters turns a into b.
