@@ -28,6 +28,18 @@ type Request struct {
 	Messages  []Message
 	Tools     []Tool
 	MaxTokens int // of the reply; zero leaves it to the provider
+
+	Temperature *Temperature // nil leaves it to the provider
+	WebSearch   *WebSearch   // the provider's own
+}
+
+// Temperature is how freely a model picks its words, from 0 to 2.
+type Temperature struct {
+	Value float64
+	// Option names the setting with which an author chose the value: a model that
+	// cannot honour it fails under that name. Without one the value is a default,
+	// which such a model is not sent.
+	Option string
 }
 
 // Role says who a message is from.
@@ -47,6 +59,20 @@ type Message struct {
 	Calls  []Call `json:"calls,omitempty"`  // Assistant only
 	CallID string `json:"callId,omitempty"` // ToolResult only
 	Failed bool   `json:"failed,omitempty"` // ToolResult only
+	Files  []File `json:"files,omitempty"`  // User only
+
+	// Echo and Research belong to an Assistant message, and go back with it as they came.
+	Echo *Echo `json:"echo,omitempty"`
+	// Research is the searches that were made on the model's behalf before it wrote this.
+	Research []Message `json:"research,omitempty"`
+}
+
+// Echo is a message in its vendor's own form, kept when that holds more than
+// text and calls: reasoning, signatures, the vendor's searches. It is sent in
+// their place, so whoever changes them must drop it.
+type Echo struct {
+	From  string            `json:"from"` // the server and model that can read it
+	Items []json.RawMessage `json:"items"`
 }
 
 // ResultText is a tool's result for an API that has no flag for failure.
@@ -95,6 +121,7 @@ type Reply struct {
 	Message Message
 	Stop    StopReason
 	Usage   Usage
+	Sources []Source // of a web search
 }
 
 // StopReason says why a model stopped writing.
@@ -112,3 +139,9 @@ const (
 type Usage struct {
 	Input, Output int
 }
+
+// Plus returns the sum of two counts.
+func (u Usage) Plus(more Usage) Usage { return Usage{u.Input + more.Input, u.Output + more.Output} }
+
+// Total is the tokens read and written.
+func (u Usage) Total() int { return u.Input + u.Output }

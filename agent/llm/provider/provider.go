@@ -22,6 +22,25 @@ type Config struct {
 	Type    string `yaml:"type"`    // compatible, openai or anthropic
 	BaseURL string `yaml:"baseUrl"` // required for compatible; the others default to their vendor
 	APIKey  string `yaml:"apiKey"`  // optional for compatible
+	Prices  Prices `yaml:"prices"`
+}
+
+// Prices are for a million tokens, in the currency of costBudget.
+type Prices struct {
+	Input  float64 `yaml:"input"`
+	Output float64 `yaml:"output"`
+}
+
+// Cost is what the usage comes to.
+func (p Prices) Cost(u llm.Usage) float64 {
+	return (float64(u.Input)*p.Input + float64(u.Output)*p.Output) / 1e6
+}
+
+func (p Prices) fault() string {
+	if p.Input >= 0 && p.Output >= 0 {
+		return ""
+	}
+	return "prices must be zero or more, as in {input: 3, output: 15} for a million tokens."
 }
 
 // vendorURLs holds each type and its default base URL.
@@ -46,7 +65,7 @@ func (c Config) Validate() error {
 		return guardrails.Errorf(guardrails.Configuration,
 			"type is %q: use openai, anthropic, or compatible (Ollama, vLLM, Gemini, Azure, gateways).", c.Type)
 	}
-	if faults := strings.TrimSpace(c.urlFault() + " " + c.keyFault()); faults != "" {
+	if faults := strings.Join(strings.Fields(c.urlFault()+" "+c.keyFault()+" "+c.Prices.fault()), " "); faults != "" {
 		return guardrails.Errorf(guardrails.Configuration, "%s", faults)
 	}
 	return nil
