@@ -95,6 +95,10 @@ func (h *handler) press(ctx context.Context, act *activity) outcome {
 		return notice("This form has expired. Open it again.")
 	}
 	response := h.sink.Press(ctx, click)
+	if response.Notice != "" && len(form.Fields) > 0 {
+		// On its own, a notice would close the dialog and lose what was typed.
+		response = conversation.Response{Errors: map[string]string{form.Fields[0].Name: response.Notice}}
+	}
 	if response.Form != nil {
 		if err := h.keepForm(ctx, act.sender(), *response.Form); err != nil {
 			return trouble(err)

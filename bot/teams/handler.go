@@ -3,8 +3,10 @@ package teams
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"time"
@@ -74,8 +76,10 @@ func (h *handler) handle(ctx context.Context, act *activity) (any, error) {
 	}
 	here, err := h.learn(ctx, act)
 	switch {
-	case err != nil:
+	case err != nil && act.Type != "invoke" && !act.pressed(): // a clicker is better told what came of the click
 		return nil, err
+	case act.written() && here.Kind == groupChat && !act.addressed():
+		// A chat has no threads, so nothing else tells a word to the bot from talk among its people.
 	case act.written():
 		return nil, h.accept(ctx, act, here)
 	case act.pressed():
@@ -96,13 +100,23 @@ func (h *handler) accept(ctx context.Context, act *activity, here place) error {
 	thread := act.thread()
 	shared, err := h.shared(lookUp, thread.place(), here, here.Kind == groupChat && !here.Surveyed)
 	m := conversation.Message{
-		ID:  prefix + thread.place() + ":" + act.ID, // an id is a time, and unique only in its place
+		ID:  prefix + thread.place() + ":" + h.firstID(act), // an id is a time, and unique only in its place
 		Key: h.key(thread), Channel: prefix + thread.place(), From: prefix + act.sender(),
 		Text: act.typed(h.mentioned(lookUp, act)), Files: act.files(),
 		Addressed: act.addressed(), Shared: shared || err != nil, SentAt: act.Timestamp,
 	}
 	_, err = h.sink.Accept(ctx, m) // only a slash command is answered with a card, and Teams has none
 	return err
+}
+
+// firstID sees through a redelivery under a new id: nobody writes the same thing twice in one instant.
+func (h *handler) firstID(act *activity) string {
+	if act.Timestamp.IsZero() {
+		return act.ID
+	}
+	digest := sha256.Sum256(fmt.Appendf(nil, "%s %s %d %q %v", act.thread(), act.sender(), act.Timestamp.UnixNano(), act.Text, act.files()))
+	first, _, _ := h.firstIDs.PeekOrAdd(string(digest[:]), act.ID)
+	return cmp.Or(first, act.ID)
 }
 
 // mentioned returns a function that gives a mentioned person's object id, or "".

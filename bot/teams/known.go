@@ -29,7 +29,7 @@ type place struct {
 	Shared     bool   `json:"shared,omitempty"`
 	// Surveyed is set while Shared is true to a group chat's members.
 	Surveyed bool `json:"surveyed,omitempty"`
-	// Overhears is set once a message has come without a mention, the only sign that Teams sends those.
+	// Overhears is set once a channel's message has come without a mention, the only sign that Teams sends those.
 	Overhears bool `json:"overhears,omitempty"`
 }
 
@@ -81,7 +81,7 @@ func (a *Adapter) learn(ctx context.Context, act *activity) (here place, err err
 			p.ServiceURL, p.Kind = act.ServiceURL, cmp.Or(act.Conversation.ConversationType, p.Kind)
 			p.Shared = p.Shared || act.inSharedChannel()
 			p.Surveyed = p.Surveyed && !installation && act.Type != "conversationUpdate"
-			p.Overhears = p.Overhears && !installation || act.written() && !act.addressed()
+			p.Overhears = p.Overhears && !installation || p.Kind == teamChannel && act.written() && !act.addressed()
 			here = *p
 		})
 		if err != nil {

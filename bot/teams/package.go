@@ -14,6 +14,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"time"
 )
 
 //go:embed manifest.json
@@ -36,7 +37,7 @@ func Package(appID, publicURL string) ([]byte, error) {
 	var archive bytes.Buffer
 	files := zip.NewWriter(&archive)
 	add := func(name string, write func(io.Writer) error) error {
-		w, err := files.Create(name)
+		w, err := files.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: time.Now()})
 		if err != nil {
 			return err
 		}

@@ -78,6 +78,7 @@ type Adapter struct {
 	graph     *graph
 	pace      *pace
 	objectIDs *lru.Cache[string, string] // by the id that Teams gives a member for this bot alone
+	firstIDs  *lru.Cache[string, string] // of recent messages, by digest
 }
 
 var _ bot.Platform = (*Adapter)(nil)
@@ -96,6 +97,7 @@ func New(c Config, s store.Store, client *http.Client, publicURL string) *Adapte
 		graph:     &graph{api: newAPI(c, &direct, c.GraphURL), url: c.GraphURL + "/v1.0/"},
 		pace:      &pace{places: newCache[*sends]()},
 		objectIDs: newCache[string](),
+		firstIDs:  newCache[string](),
 	}
 }
 

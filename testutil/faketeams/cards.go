@@ -160,7 +160,11 @@ func (r *reading) readRuns(runs []object) error {
 		if err := checkShape(run, "TextRun"); err != nil {
 			return err
 		}
-		line.WriteString(str(run, "text"))
+		if name, isFact := strings.CutSuffix(str(run, "text"), ": "); isFact && len(runs) > 1 && str(run, "weight") == "Bolder" {
+			line.WriteString(name + " ") // the colon is only layout
+		} else {
+			line.WriteString(str(run, "text"))
+		}
 		// Red text below an input is how a card shows what is wrong with it.
 		if strings.EqualFold(str(run, "color"), "attention") && len(r.fields) > 0 {
 			r.fields[len(r.fields)-1].fault = asSeen.Replace(str(run, "text"))

@@ -24,6 +24,7 @@ type Message struct {
 	Raw                   string   // JSON of the activity
 	Text                  string   // what a person reads: a line for each element
 	Buttons               []string // labels
+	File                  string   // its name, if the message is a picture, a file or the offer of one
 
 	answers  string // the id of the message that was clicked, if this is the answer
 	actions  []object
@@ -172,6 +173,9 @@ func (t *Teams) update(r *request) (any, error) {
 func (t *Teams) delete(r *request) (any, error) {
 	m, err := t.own(r)
 	if err == nil {
+		err = t.countSend(m.Channel)
+	}
+	if err == nil {
 		m.Deleted, m.Buttons = true, nil
 	}
 	return object{}, err
@@ -206,6 +210,7 @@ func (t *Teams) setContent(m *Message, activity object) error {
 	if err != nil {
 		return err
 	}
+	m.File = str(a, "name")
 	m.Raw, m.Text, m.Buttons, m.actions = raw, shown.text(), shown.buttons(), shown.actions
 	if str(a, "contentType") == consentType {
 		m.consent, m.Buttons = a, []string{allow, decline}

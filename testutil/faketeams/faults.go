@@ -7,7 +7,6 @@ import (
 	"io"
 	"math"
 	"net/http"
-	"slices"
 	"strconv"
 	"time"
 )
@@ -177,18 +176,36 @@ func (t *Teams) withFaults(operation, audience string, r *request, serve func(*r
 
 var sendsPerWindow = map[time.Duration]int{time.Second: 7, 2 * time.Second: 8, 30 * time.Second: 60, time.Hour: 1800}
 
-func (t *Teams) countSend(channel string) error {
-	if t.sent == nil {
-		return nil
-	}
-	sent := t.sent[channel]
-	for window, most := range sendsPerWindow {
-		first, _ := slices.BinarySearchFunc(sent, time.Now().Add(-window+1), time.Time.Compare)
-		if len(sent)-first >= most {
-			t.violate("more than %d sends to %s in %v", most, channel, window)
-			return throttled(time.Until(sent[first].Add(window)))
+// AtSendLimit reports whether some channel or chat could not take another message now.
+func (t *Teams) AtSendLimit() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for channel := range t.sent {
+		if t.sendWait(channel) > 0 {
+			return true
 		}
 	}
-	t.sent[channel] = append(sent, time.Now())
+	return false
+}
+
+func (t *Teams) sendWait(channel string) (wait time.Duration) {
+	sent := t.sent[channel]
+	for window, most := range sendsPerWindow {
+		if len(sent) >= most {
+			wait = max(wait, time.Until(sent[len(sent)-most].Add(window)))
+		}
+	}
+	return wait
+}
+
+// countSend goes by channel, not by thread, as Microsoft's limits do.
+func (t *Teams) countSend(channel string) error {
+	if wait := t.sendWait(channel); wait > 0 {
+		t.violate("more sends to %s than its limits allow, %v too early", channel, wait)
+		return throttled(wait)
+	}
+	if t.sent != nil {
+		t.sent[channel] = append(t.sent[channel], time.Now())
+	}
 	return nil
 }

@@ -147,6 +147,14 @@ func (t *Teams) Redeliver(msg Message) error {
 	return err
 }
 
+// RedeliverUnderNewID is Redeliver with nothing changed but the activity's id, as after a slow answer.
+func (t *Teams) RedeliverUnderNewID(msg Message) error {
+	if msg.activity = maps.Clone(msg.activity); msg.activity != nil {
+		t.locked(func() { msg.activity["id"] = t.newID() })
+	}
+	return t.Redeliver(msg)
+}
+
 func (msg Message) button(user, label string) (object, error) {
 	i := slices.Index(msg.Buttons, label)
 	switch {

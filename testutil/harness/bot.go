@@ -89,6 +89,10 @@ func Run(t *testing.T, setup Setup, test func(*testing.T, *Chat), platforms ...P
 			}
 		}()
 
+		if teams, ok := b.drivers[Teams].(*teamsDriver); ok {
+			b.must(teams.install())
+		}
+
 		c := &Chat{Bot: b}
 		if len(platforms) > 0 {
 			c = b.On(platforms[0])
@@ -100,7 +104,7 @@ func Run(t *testing.T, setup Setup, test func(*testing.T, *Chat), platforms ...P
 
 // OnEachPlatform plays one conversation on every platform.
 func OnEachPlatform(t *testing.T, setup Setup, test func(*testing.T, *Chat)) {
-	for _, platform := range []Platform{Slack, SlackHTTP, Web} {
+	for _, platform := range []Platform{Slack, SlackHTTP, Teams, Web} {
 		t.Run(string(platform), func(t *testing.T) { Run(t, setup, test, platform) })
 	}
 }
@@ -129,11 +133,12 @@ func (b *Bot) writeFiles() (config string) {
 	if b.Setup.Model {
 		text += "providers: {main: {type: compatible, baseUrl: 'http://model.test/v1'}}\nassistant: {provider: main, model: small}\n"
 	}
+	sections := []string{text}
 	for _, d := range b.drivers {
-		text += d.config() + "\n"
+		sections = append(sections, d.config())
 	}
 	config, folder := filepath.Join(b.dir, "hubbub.yaml"), filepath.Join(b.dir, "automations")
-	b.must(errors.Join(os.WriteFile(config, []byte(text), 0o600), os.RemoveAll(folder), os.Mkdir(folder, 0o700)))
+	b.must(errors.Join(os.WriteFile(config, []byte(strings.Join(sections, "\n")), 0o600), os.RemoveAll(folder), os.Mkdir(folder, 0o700)))
 	for id, source := range b.Setup.Automations {
 		b.must(os.WriteFile(filepath.Join(folder, id+".yaml"), []byte(source), 0o600))
 	}

@@ -14,12 +14,14 @@ type Platform string
 const (
 	Slack     Platform = "slack"
 	SlackHTTP Platform = "slack-http"
+	Teams     Platform = "teams"
 	Web       Platform = "web"
 )
 
 var drivers = map[Platform]func(*Bot) driver{
 	Slack:     func(b *Bot) driver { return newSlackDriver(b, false) },
 	SlackHTTP: func(b *Bot) driver { return newSlackDriver(b, true) },
+	Teams:     newTeamsDriver,
 	Web:       newWebDriver,
 }
 
