@@ -1,0 +1,85 @@
+package loop
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"hubbub/agent/llm"
+	"hubbub/guardrails"
+	"hubbub/hub/action"
+	"hubbub/hub/data"
+)
+
+// act makes a reply's calls, one at a time. Each has a result, however this ends.
+func (a *agent) act(ctx context.Context, calls []llm.Call) error {
+	first := len(a.messages)
+	for _, c := range calls {
+		a.messages = append(a.messages, llm.Message{Role: llm.ToolResult, CallID: c.ID, Text: notRun, Failed: true})
+	}
+	for i, c := range calls {
+		if a.limits.beforeCall(a.used) != (stop{}) {
+			break
+		}
+		// The model's own ids need not be unique.
+		outcome, err := a.use(ctx, fmt.Sprintf("call-%d-%d", a.replies, i+1), c)
+		if err != nil {
+			return err
+		}
+		result := &a.messages[first+i]
+		result.Text, result.Failed = resultText(outcome), outcome.Failure != nil
+	}
+	return nil
+}
+
+// use takes one call to the engine, unless it is none that the model was offered.
+func (a *agent) use(ctx context.Context, id string, c llm.Call) (action.Outcome, error) {
+	i := slices.IndexFunc(a.offers, func(o offer) bool { return o.Alias == c.Name })
+	if i < 0 {
+		return a.refuse(c, guardrails.Errorf(guardrails.NotFound, "No tool named %.64q was offered.", c.Name)), nil
+	}
+	var arguments data.Object
+	if c.Malformed() || json.Unmarshal(c.Arguments, &arguments) != nil {
+		return a.refuse(c, guardrails.Errorf(guardrails.Validation, "The arguments of %s must be one JSON object.", c.Name)), nil
+	}
+	o := a.offers[i]
+	chosen := o.permitted(arguments)
+	outcome, err := a.invoke(ctx, o.begin(id, chosen.Masked(a.call.Host.Mask)), action.Invocation{
+		ID: id, Tool: o.Tool, Chosen: chosen, Set: o.fixed(a.grants),
+		AllowHosts: a.call.List("allowHosts"), Scope: a.scope, MaxWait: a.maxWait,
+	})
+	a.used.count(c.Name, chosen, outcome)
+	return outcome, err
+}
+
+// refuse counts as a step, so that a model cannot go round for ever on bad calls.
+func (a *agent) refuse(c llm.Call, why *guardrails.Error) action.Outcome {
+	outcome := action.Outcome{Failure: why}
+	a.used.count(c.Name, data.Object{"arguments": string(c.Arguments)}, outcome)
+	a.note(observed, "Refused a call. "+why.Message)
+	return outcome
+}
+
+// invoke shows a call as it begins, and updates its entry when it ends.
+func (a *agent) invoke(ctx context.Context, shown *toolCall, invocation action.Invocation) (action.Outcome, error) {
+	n := len(a.record.entries)
+	a.add(entry{Kind: called, Call: shown})
+	if a.record.live {
+		if err := a.record.publish(); err != nil {
+			return action.Outcome{}, err
+		}
+	}
+	outcome, err := a.call.Host.Invoke(ctx, invocation)
+	if err != nil {
+		shown.Status = failed
+		return outcome, err
+	}
+	shown.end(outcome)
+	if outcome.Replayed && !a.record.live {
+		a.record.replayed(n)
+		return outcome, nil
+	}
+	a.record.shown = min(a.record.shown, n)
+	return outcome, a.record.publish()
+}

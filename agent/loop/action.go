@@ -1,0 +1,89 @@
+// Package loop is the ai.agent action: think, act, observe, repeat, then verify.
+//
+// It is written as a replay. A model's reply is journalled before it is acted
+// on, and the engine journals each tool call, so a step that is run again after
+// a wait or a crash takes the same path, at no cost, to where it left off.
+package loop
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"hubbub/agent/models"
+	"hubbub/guardrails"
+	"hubbub/hub/action"
+	"hubbub/hub/data"
+)
+
+// Name is what automations call the action.
+const Name = "ai.agent"
+
+type agentAction struct{ models *models.Set }
+
+// New returns the action.
+func New(set *models.Set) action.Action { return agentAction{set} }
+
+func (agentAction) Describe() action.Description {
+	return action.Description{
+		Summary: "Works towards a goal with the tools that it is given.",
+		Family:  "ai",
+		Params:  slices.Concat(params, models.Params),
+		Risk:    action.Read.Always, // each of its calls is rated by itself
+		Scratch: true,
+		Durable: true,
+		Fold:    fold,
+		Outputs: view(nil).Names(),
+		Gist:    "result",
+		Check: func(with data.Object, written bool) error {
+			_, err := parseOptions(with, written)
+			return err
+		},
+	}
+}
+
+func (act agentAction) Run(ctx context.Context, call action.Call) (action.Result, error) {
+	a := &agent{call: call, record: record{host: call.Host}}
+	err := a.prepare(act.models)
+	if err == nil {
+		err = a.run(ctx)
+	}
+	if errors.Is(err, action.ErrSuspended) {
+		return action.Result{}, err
+	}
+	return action.Result{Output: a.output(err)}, err
+}
+
+func (a *agent) prepare(set *models.Set) (err error) {
+	if a.options, err = parseOptions(a.call.With, false); err != nil {
+		return guardrails.Errorf(guardrails.Validation, "The step cannot use its values: %v.", err)
+	}
+	if a.scope, err = findScope(a.call); err != nil {
+		return err
+	}
+	if a.worker, err = set.Open(a.call); err != nil {
+		return err
+	}
+	offline := a.call
+	offline.With = maps.Clone(a.call.With)
+	delete(offline.With, "webSearch")
+	a.reviewer, err = set.Open(offline)
+	return err
+}
+
+func (a *agent) output(failure error) data.Object {
+	output := view(a.record.entries)
+	output["status"], output["sources"] = completed, models.Sources(a.sources)
+	output["iterations"], output["tokensUsed"] = a.used.iterations, a.used.tokens
+	if failure != nil {
+		output["status"] = failed
+	}
+	if a.stopped != (stop{}) {
+		output["limitReached"], output["limit"] = true, a.stopped.name
+	}
+	if a.structured != nil {
+		output["structuredOutput"] = map[string]any(a.structured)
+	}
+	return output
+}
