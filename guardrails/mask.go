@@ -1,11 +1,11 @@
 package guardrails
 
 import (
-	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -23,8 +23,12 @@ func NewMasker(secrets ...string) *Masker {
 		if secret = strings.TrimSpace(secret); secret == "" {
 			continue
 		}
-		quoted, _ := json.Marshal(secret) // a string always encodes
-		forms = append(forms, secret, string(quoted[1:len(quoted)-1]), url.QueryEscape(secret), url.PathEscape(secret))
+		encoded, _ := json.Marshal(secret) // a string always encodes
+		// The second is JSON as most programs write it, with <, > and & left alone.
+		for _, quoted := range []string{string(encoded), strconv.Quote(secret)} {
+			forms = append(forms, quoted[1:len(quoted)-1])
+		}
+		forms = append(forms, secret, url.QueryEscape(secret), url.PathEscape(secret))
 		forms = append(forms, base64Forms(secret)...)
 		for line := range strings.Lines(secret) { // a key that is printed indented
 			if line = strings.TrimSpace(line); len(line) >= 16 {
@@ -32,8 +36,7 @@ func NewMasker(secrets ...string) *Masker {
 			}
 		}
 	}
-	// Longest first, so that a secret within another leaves none of that showing.
-	slices.SortFunc(forms, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
+	slices.Sort(forms)
 	return &Masker{slices.Compact(forms)}
 }
 
@@ -49,10 +52,34 @@ func base64Forms(secret string) (forms []string) {
 	return forms
 }
 
-// Text returns s without its secrets.
+// Text returns s without its secrets. It finds them all before it hides any, so
+// that two which overlap leave no part of either showing.
 func (m *Masker) Text(s string) string {
+	var hidden []bool
 	for _, form := range m.forms {
-		s = strings.ReplaceAll(s, form, Masked)
+		for from, marked := 0, 0; ; from++ {
+			i := strings.Index(s[from:], form)
+			if i < 0 {
+				break
+			}
+			if from += i; hidden == nil {
+				hidden = make([]bool, len(s))
+			}
+			for marked = max(marked, from); marked < from+len(form); marked++ {
+				hidden[marked] = true
+			}
+		}
 	}
-	return s
+	if hidden == nil {
+		return s
+	}
+	var out strings.Builder
+	for i := range len(s) {
+		if !hidden[i] {
+			out.WriteByte(s[i])
+		} else if i == 0 || !hidden[i-1] {
+			out.WriteString(Masked)
+		}
+	}
+	return out.String()
 }

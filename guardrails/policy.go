@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -61,14 +63,17 @@ func (l Limit) Seconds() time.Duration { return time.Duration(l) * time.Second }
 // Tighter returns the smaller of the limits that are set.
 func (l Limit) Tighter(other Limit) Limit { return min(cmp.Or(l, other), cmp.Or(other, l)) }
 
+var wholeNumber = regexp.MustCompile(`^\d+([_,]\d{3})*$`)
+
 // UnmarshalText refuses zero, which could be taken for "none" or for "no limit".
 func (l *Limit) UnmarshalText(text []byte) error {
 	const most = 2_000_000_000
-	var rest string
-	digits := strings.NewReplacer("_", "", ",", "").Replace(string(text))
-	if n, _ := fmt.Sscanf(digits, "%d%s", (*int)(l), &rest); n != 1 || *l < 1 || *l > most {
+	written := strings.TrimSpace(string(text))
+	n, err := strconv.Atoi(strings.NewReplacer("_", "", ",", "").Replace(written))
+	if err != nil || !wholeNumber.MatchString(written) || n < 1 || n > most {
 		return fmt.Errorf("%q must be a whole number from 1 to %d", text, most)
 	}
+	*l = Limit(n)
 	return nil
 }
 
@@ -81,6 +86,8 @@ type Limits struct {
 	RunsPerHour       Limit `yaml:"maxRunsPerHour"`
 	Tokens            Limit `yaml:"tokenBudget"`
 	TokensPerResponse Limit `yaml:"maxTokensPerResponse"`
+	// Cost is in the currency of the providers' prices. It has no default.
+	Cost float64 `yaml:"costBudget"`
 }
 
 var defaultLimits = Limits{
@@ -97,7 +104,19 @@ func (l Limits) combine(m Limits, pick func(a, b Limit) Limit) Limits {
 		RunsPerHour:       pick(l.RunsPerHour, m.RunsPerHour),
 		Tokens:            pick(l.Tokens, m.Tokens),
 		TokensPerResponse: pick(l.TokensPerResponse, m.TokensPerResponse),
+		Cost:              min(cmp.Or(l.Cost, m.Cost), cmp.Or(m.Cost, l.Cost)),
 	}
+}
+
+// Afford refuses a run's use of models that is past its budgets.
+func (l Limits) Afford(tokens int, cost float64) error {
+	switch {
+	case tokens > int(l.Tokens):
+		return Errorf(BudgetExceeded, "The run has used up the policy's tokenBudget of %d.", l.Tokens)
+	case l.Cost > 0 && cost > l.Cost:
+		return Errorf(BudgetExceeded, "The run has used up the policy's costBudget of %g.", l.Cost)
+	}
+	return nil
 }
 
 // Merge returns the tightest of the default policy and the others, with every
@@ -141,6 +160,18 @@ func (p Policy) Judge(call Call) Verdict {
 		verdict = Verdict{p.Destructive, "It is destructive"}
 	}
 	return verdict
+}
+
+// Vouches reports whether an `allow` rule plainly covers a call. That lifts the
+// requester's confirmation of an agent's write, and nothing else.
+func (p Policy) Vouches(call Call) bool {
+	return slices.ContainsFunc(p.Rules, func(r Rule) bool {
+		if r.Outcome != Allow || !r.Names(call.Tool) || r.When == nil {
+			return r.Outcome == Allow && r.Names(call.Tool)
+		}
+		holds, _ := r.When.Holds(call.Facts) // one that cannot be evaluated does not hold
+		return holds && r.When.Missing(call.Facts) == nil
+	})
 }
 
 // Names reports whether the rule is about a tool.

@@ -2,6 +2,7 @@
 package rest
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -110,13 +111,14 @@ func read[T any](c call) (body T, err error) {
 	if err != nil {
 		return body, err
 	}
-	decoder := json.NewDecoder(strings.NewReader(strings.TrimPrefix(string(text), "\uFEFF")))
+	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
+	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
 	err = decoder.Decode(&body)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return body, invalid("%s cannot be a JSON %s.", cmp.Or(wrong.Field, "The body"), wrong.Value)
 	}
-	if err == nil && decoder.More() {
+	if err == nil && !json.Valid(text) {
 		err = errors.New("there is more after the object")
 	}
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -106,6 +107,21 @@ func (t *Text) render(facts map[string]any, escape func(ahead, value string) (st
 	}
 	out.WriteString(t.fixed[len(t.holes)])
 	return out.String(), nil
+}
+
+// fits reports whether s is the text with its holes filled. Given the fixed text
+// ahead of a hole, filling returns the pattern of what may stand in it.
+func (t *Text) fits(s string, filling func(ahead string) string) bool {
+	var pattern, ahead strings.Builder
+	for i, fixed := range t.fixed {
+		if i > 0 {
+			pattern.WriteString(filling(ahead.String()))
+		}
+		pattern.WriteString(regexp.QuoteMeta(fixed))
+		ahead.WriteString(fixed)
+	}
+	ok, _ := regexp.MatchString(`(?s)^`+pattern.String()+`$`, s)
+	return ok
 }
 
 // value keeps the type of a text that is one expression.

@@ -9,7 +9,11 @@ import (
 	"hubbub/guardrails"
 )
 
-var hostPart = regexp.MustCompile(`^[\w.-]*(:\d+)?$`)
+var (
+	hostPart   = regexp.MustCompile(`^[\w.-]*(:\d+)?$`)
+	origin     = regexp.MustCompile(`^[^/?#]*(//[^/?#]*)?`)
+	dotSegment = regexp.MustCompile(`(?i)^[^?#]*/(\.|%2e){1,2}([/?#]|$)`)
+)
 
 // RenderURL fills in the holes, escaping each value for its place. A hole at the
 // very start is the URL, or its base.
@@ -30,6 +34,23 @@ func (t *Text) RenderURL(facts map[string]any) (string, error) {
 		return url.PathEscape(value), nil
 	})
 }
+
+// CouldYieldURL reports whether address differs from the template only in its
+// holes, with each value kept within its place.
+func (t *Text) CouldYieldURL(address string) bool {
+	return !dotSegment.MatchString(address) && t.fits(address, func(ahead string) string {
+		switch {
+		case ahead == "":
+			return ".*"
+		case strings.ContainsAny(ahead, "?#"):
+			return "[^&#]*"
+		}
+		return "[^/?#]*"
+	})
+}
+
+// Origin returns all of a URL that comes before its path.
+func Origin(address string) string { return origin.FindString(address) }
 
 func inHost(ahead string) bool {
 	return !strings.ContainsAny(strings.Replace(ahead, "://", "", 1), "/?#")

@@ -2,7 +2,6 @@ package template
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"hubbub/guardrails"
@@ -61,12 +60,7 @@ func (v Value) Render(facts map[string]any) (value any, err error) {
 func (v Value) CouldYield(value any) bool {
 	switch tree := v.tree.(type) {
 	case *Text:
-		quoted := make([]string, len(tree.fixed))
-		for i, fixed := range tree.fixed {
-			quoted[i] = regexp.QuoteMeta(fixed)
-		}
-		ok, _ := regexp.MatchString(`(?s)^`+strings.Join(quoted, ".*")+`$`, data.Text(value))
-		return ok
+		return tree.fits(data.Text(value), func(string) string { return ".*" })
 	case map[string]any:
 		object, ok := value.(map[string]any)
 		for key, item := range tree {

@@ -21,14 +21,7 @@ import (
 func (f *File) decode(node *yaml.Node, v reflect.Value, depth int) {
 	place := f.at(node)
 	node = place.node
-	if f.nodes++; f.nodes > maxNodes || depth > maxDepth {
-		if f.nodes <= maxNodes+1 {
-			place.Faultf("the file is nested over %d deep, or holds over %d values", maxDepth, maxNodes)
-		}
-		f.nodes = maxNodes + 1
-		return
-	}
-	if isNull(node) {
+	if !f.admits(place, depth) || isNull(node) {
 		return
 	}
 	if isBareTemplate(node) {
@@ -59,6 +52,19 @@ func (f *File) decode(node *yaml.Node, v reflect.Value, depth int) {
 			place.Faultf("%v", err)
 		}
 	}
+}
+
+// admits counts a value against the limits, and faults the first one past them.
+func (f *File) admits(place Place, depth int) bool {
+	if f.overLimit {
+		return false
+	}
+	f.nodes, f.text = f.nodes+1, f.text+len(place.node.Value)
+	if f.overLimit = depth > maxDepth || f.nodes > maxNodes || f.text > maxText; f.overLimit {
+		place.Faultf("with its aliases written out, the file is nested over %d deep, or holds over %d values or %d MiB",
+			maxDepth, maxNodes, maxText>>20)
+	}
+	return !f.overLimit
 }
 
 // isBareTemplate spots {{ x }} without quotes, which YAML reads as a key of keys.
@@ -126,7 +132,9 @@ func (f *File) decodeField(key, value *yaml.Node, v reflect.Value, depth int) {
 	fields := fieldsOf(v.Type())
 	for name, index := range fields {
 		if strings.EqualFold(name, key.Value) {
-			f.decode(value, v.FieldByIndex(index), depth+1)
+			field := v.FieldByIndex(index)
+			field.SetZero() // an own key replaces a merged one whole
+			f.decode(value, field, depth+1)
 			return
 		}
 	}

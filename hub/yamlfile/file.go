@@ -19,7 +19,9 @@ import (
 const (
 	MaxBytes = 1 << 20
 	maxDepth = 64
-	maxNodes = 200_000 // counted through aliases, which can multiply them
+	// These two are counted through aliases, which can multiply them.
+	maxNodes = 200_000
+	maxText  = 8 << 20
 )
 
 // File is a parsed file and the faults found in it so far.
@@ -29,8 +31,9 @@ type File struct {
 	// Expand, if set, rewrites each scalar value before it is read.
 	Expand func(string) (string, error)
 
-	root  *yaml.Node
-	nodes int
+	root        *yaml.Node
+	nodes, text int
+	overLimit   bool
 }
 
 // Decode reads source, which is YAML or JSON, into the struct that into points
@@ -41,6 +44,7 @@ func (f *File) Decode(source []byte, into any) bool {
 		f.Root().Faultf("the file is over the limit of %d bytes", MaxBytes)
 		return false
 	}
+	source = asYAML(source)
 	decoder := yaml.NewDecoder(bytes.NewReader(source))
 	for {
 		var document yaml.Node
@@ -61,7 +65,7 @@ func (f *File) Decode(source []byte, into any) bool {
 	if f.root.Kind != 0 {
 		f.decode(f.root, reflect.ValueOf(into).Elem(), 0)
 	}
-	return f.nodes <= maxNodes
+	return !f.overLimit
 }
 
 func (f *File) syntaxFault(source []byte, err error) {
