@@ -16,15 +16,15 @@ const (
 	maxOutput   = 2800
 	maxNote     = 500
 	maxFacts    = 60
-	maxFactName = 40
+	maxFactName = 50
 	maxFact     = 1500
 	maxAllFacts = 5000
 	maxLabel    = 70
 	maxNotify   = 20
 )
 
-// Fitted returns the card within the limits. Where that takes an excerpt, the
-// excerpt is marked and the whole is attached as a file.
+// Fitted returns the card within the limits. Each cut is marked, and the whole is
+// attached as a file unless only the quote was cut, which its author still has.
 func (c Card) Fitted() Card {
 	whole, cut := c, false
 	excerpt := func(text string, most int) string {
@@ -36,7 +36,12 @@ func (c Card) Fitted() Card {
 		return fmt.Sprintf("%s\n[… %d characters left out: see the attached file …]\n%s",
 			head, utf8.RuneCountInString(text[len(head):len(text)-len(tail)]), tail)
 	}
-	c.Title, c.Quote, c.Note = Clip(c.Title, maxTitle), Clip(c.Quote, maxQuote), Clip(c.Note, maxNote)
+	clip := func(text string, most int) string {
+		clipped := Clip(text, most)
+		cut = cut || clipped != text
+		return clipped
+	}
+	c.Title, c.Quote, c.Note = clip(c.Title, maxTitle), Clip(c.Quote, maxQuote), clip(c.Note, maxNote)
 	c.Text, c.Output = excerpt(c.Text, maxText), excerpt(c.Output, maxOutput)
 	c.Notify = c.Notify[:min(len(c.Notify), maxNotify)]
 	c.Buttons = slices.Clone(c.Buttons)
@@ -51,7 +56,7 @@ func (c Card) Fitted() Card {
 			break
 		}
 		fact := whole.Facts[len(c.Facts)]
-		fact = Fact{Clip(fact.Name, maxFactName), excerpt(fact.Value, min(maxFact, max(room, 100)))}
+		fact = Fact{clip(fact.Name, maxFactName), excerpt(fact.Value, min(maxFact, max(room, 100)))}
 		c.Facts, room = append(c.Facts, fact), room-utf8.RuneCountInString(fact.Value)
 	}
 	if cut {

@@ -45,7 +45,7 @@ func (s *showing) showCopies(panel present.Panel) {
 	approval := panel.Approval
 	waiting := approval.State == run.Waiting
 	places, decided := s.Copies[approval.ID]
-	if !decided && waiting {
+	if !decided && waiting && s.Home.Channel == "" { // until the thread is open, nobody seems to be in it
 		var err error
 		if places, err = s.placesFor(approval); !s.note(err) {
 			return
@@ -100,6 +100,9 @@ func (s *showing) directly(approval *run.Approval) (places []bot.Destination, er
 		if members, err = platform.Members(s.ctx, s.Home.Thread); err != nil && refusal(err) == nil {
 			return nil, err
 		}
+	}
+	if s.run.Origin.Thread != "" {
+		members = append(slices.Clip(members), s.run.Requester.Via) // also in a direct chat, which lists nobody
 	}
 	absent := slices.DeleteFunc(slices.Clone(accounts), func(account string) bool { return slices.Contains(members, account) })
 	if len(accounts)-len(absent) >= approval.Quorum.Count {

@@ -8,6 +8,7 @@ import (
 	"hash/fnv"
 	"log/slog"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -26,26 +27,40 @@ const workers = 128
 type Deliverer struct {
 	Hub       *hub.Hub
 	Platforms map[string]bot.Platform
+
+	busy atomic.Int32 // deliveries under way
 }
 
 // Work delivers until ctx ends.
 func (d *Deliverer) Work(ctx context.Context) error {
 	var jobs errgroup.Group
-	jobs.Go(func() error { return d.Hub.Store.Work(ctx, conversation.ReplyJob, workers, patiently(d.sendReplies)) })
-	jobs.Go(func() error { return d.Hub.Store.Work(ctx, run.ChangedJob, workers, patiently(d.showRun)) })
+	jobs.Go(func() error { return d.Hub.Store.Work(ctx, conversation.ReplyJob, workers, d.patiently(d.sendReplies)) })
+	jobs.Go(func() error { return d.Hub.Store.Work(ctx, run.ChangedJob, workers, d.patiently(d.showRun)) })
 	return jobs.Wait()
+}
+
+// Linger returns once deliveries have died down, or after a few seconds. What
+// has not begun when Work then ends is sent after the next start.
+func (d *Deliverer) Linger() {
+	for range 50 {
+		if time.Sleep(100 * time.Millisecond); d.busy.Load() == 0 {
+			return
+		}
+	}
 }
 
 // patiently lets a delivery that has begun finish at shutdown, and puts a
 // rate-limited one off until the platform allows it.
-func patiently(h store.Handler) store.Handler {
+func (d *Deliverer) patiently(h store.Handler) store.Handler {
 	return func(ctx context.Context, job store.Job) (time.Time, error) {
+		d.busy.Add(1)
+		defer d.busy.Add(-1)
 		again, err := h(context.WithoutCancel(ctx), job)
 		if limited, ok := errors.AsType[*bot.RateLimited](err); ok {
 			if !job.Repeat {
 				err = nil // nothing got through that the next call should look for
 			}
-			return limited.Until, err
+			return store.Earliest(again, limited.Until), err
 		}
 		return again, err
 	}

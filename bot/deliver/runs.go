@@ -59,6 +59,7 @@ func (d *Deliverer) showRun(ctx context.Context, job store.Job) (time.Time, erro
 		if s.Home, err = s.firstHome(); err != nil {
 			return time.Time{}, err
 		}
+		s.changed = s.Home.Channel != "" // spares each further try the look-up
 	}
 	home, again := s.Home, s.run.StatusDue()
 	s.show()
@@ -71,9 +72,10 @@ func (d *Deliverer) showRun(ctx context.Context, job store.Job) (time.Time, erro
 		s.faults = append(s.faults, tx.Commit())
 	}
 	for _, fault := range s.faults {
-		// A post may have got through, which matters more than a rate limit does.
-		if _, limited := errors.AsType[*bot.RateLimited](fault); fault != nil && !limited {
-			return time.Time{}, fault
+		if limited, ok := errors.AsType[*bot.RateLimited](fault); ok {
+			again = store.Earliest(again, limited.Until) // a post should not wait out an edit's limit
+		} else if fault != nil {
+			return time.Time{}, fault // a post may have got through, which matters more than a rate limit does
 		}
 	}
 	return again, cmp.Or(s.faults...)
@@ -97,11 +99,10 @@ func (s *showing) unfit(channel string) (shared bool, err error) {
 	if err == nil {
 		shared, err = platform.Shared(s.ctx, channel)
 	}
-	if refusal(err) != nil {
-		settled(err, "post", bot.Outgoing{To: bot.Destination{Channel: channel}})
-		return true, nil
+	if !settled(err, "post", bot.Outgoing{To: bot.Destination{Channel: channel}}) {
+		return false, err
 	}
-	return shared, err
+	return shared || err != nil, nil
 }
 
 // requester returns no destination for a token that has no chat account.

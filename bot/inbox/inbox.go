@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"hubbub/agent/assistant"
+	"hubbub/bot"
 	"hubbub/bot/deliver"
 	"hubbub/conversation"
 	"hubbub/store"
@@ -104,6 +105,9 @@ func (in *Inbox) drain(ctx context.Context, l lane, job store.Job) (time.Time, e
 	}
 	if later, ok := errors.AsType[*assistant.Postponed](err); ok {
 		return later.Until, nil
+	}
+	if limited, ok := errors.AsType[*bot.RateLimited](err); ok {
+		return limited.Until, err
 	}
 	if err == nil && len(waiting) == page {
 		return time.Now(), nil

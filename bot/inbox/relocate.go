@@ -1,6 +1,7 @@
 package inbox
 
 import (
+	"cmp"
 	"errors"
 	"log/slog"
 
@@ -19,10 +20,6 @@ func (in *Inbox) relocate(tx *store.Tx, m conversation.Message, repeat bool) err
 		return nil
 	}
 	ctx := tx.Context()
-	who, err := in.Deliverer.Hub.People.Identify(ctx, m.From, people.Recent)
-	if err != nil {
-		return err
-	}
 	direct := bot.Outgoing{
 		To: bot.Destination{Account: m.From}, Tag: m.ID, Repeat: repeat,
 		Card: conversation.Card{Text: "You asked:", Quote: m.Text},
@@ -33,12 +30,16 @@ func (in *Inbox) relocate(tx *store.Tx, m conversation.Message, repeat bool) err
 		if _, refused := errors.AsType[*bot.Refused](err); err != nil && !refused {
 			return err
 		} else if !shared && !refused {
+			who, _ := in.Deliverer.Hub.People.Identify(ctx, m.From, people.Recent) // the assistant reports a failure
 			public := direct
-			public.To, public.Card.Text = bot.Destination{Channel: m.Channel}, who.Name+" asked:"
+			public.To, public.Card.Text = bot.Destination{Channel: m.Channel}, cmp.Or(who.Name, "Someone")+" asked:"
 			places = []bot.Outgoing{public, direct}
 		}
-	} else {
-		m.Key.Say(tx, conversation.Card{Text: "Another organisation can read this channel, so I will answer you directly."})
+	}
+	explain := func(outcome string) {
+		if !m.Command {
+			m.Key.Say(tx, conversation.Card{Text: "Another organisation can read this channel, " + outcome})
+		}
 	}
 	for _, opening := range places {
 		var sent conversation.Sent
@@ -47,9 +48,11 @@ func (in *Inbox) relocate(tx *store.Tx, m conversation.Message, repeat bool) err
 			slog.Warn("a thread could not be opened", "in", opening.To.String(), "reason", err)
 			continue
 		}
+		explain("so I will answer you directly.")
 		m.Key, m.Command, m.Shared = sent.Thread, false, false
 		enqueue(tx, m)
 		return err
 	}
+	explain("and I cannot write to you directly, so I did nothing.")
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	slackapi "github.com/slack-go/slack"
 
@@ -32,7 +33,7 @@ func blocks(card conversation.Card, tag string) []slackapi.Block {
 		}
 		drawn = append(drawn, block)
 	}
-	if card.Title != "" {
+	if strings.TrimSpace(card.Title) != "" {
 		section(literal(card.Title, ""))
 	}
 	for _, piece := range pieces(card.Text, maxSection) {
@@ -48,8 +49,12 @@ func blocks(card conversation.Card, tag string) []slackapi.Block {
 	var short []*slackapi.TextBlockObject
 	var long []conversation.Fact
 	for _, fact := range card.Facts {
-		if len(fact.Value) <= maxField || len(card.Facts) > 20 && len(fact.Value) <= 300 {
-			short = append(short, literal(fact.Name, cmp.Or(fact.Value, "(empty)")))
+		if strings.TrimSpace(fact.Value) == "" {
+			fact.Value = "(empty)"
+		}
+		// Among many facts, longer ones share a block too, or the blocks would run out.
+		if n := utf8.RuneCountInString(fact.Value); n <= maxField || len(card.Facts) > 20 && n <= 300 {
+			short = append(short, literal(fact.Name, fact.Value))
 		} else {
 			long = append(long, fact)
 		}

@@ -29,12 +29,12 @@ func (a *Adapter) Profile(ctx context.Context, id string) (people.Profile, error
 		}
 		return people.Profile{
 			Name:  cmp.Or(user.Profile.DisplayName, user.Profile.RealName, user.RealName, user.Name),
-			Email: user.Profile.Email, Zone: user.TZ, Standing: self.standingOf(user),
+			Email: user.Profile.Email, Zone: user.TZ, Standing: standingOf(user, self),
 		}, nil
 	})
 }
 
-func (self *identity) standingOf(user *slackapi.User) guardrails.Standing {
+func standingOf(user *slackapi.User, self *identity) guardrails.Standing {
 	sameGrid := self.enterprise != "" && user.Enterprise.EnterpriseID == self.enterprise
 	switch {
 	case user.Deleted:

@@ -39,7 +39,8 @@ func modal(form *conversation.Form) slackapi.ModalViewRequest {
 // control falls back on a text box where Slack's own control cannot hold the field.
 func control(field conversation.Field) slackapi.BlockElement {
 	const id = "value"
-	listable := len(field.Options) <= maxOptions && !slices.ContainsFunc(field.Options, func(o string) bool { return o == "" || len(o) > maxOption })
+	listable := len(field.Options) > 0 && len(field.Options) <= maxOptions &&
+		!slices.ContainsFunc(field.Options, func(o string) bool { return o == "" || len(o) > maxOption })
 	var options, chosen []*slackapi.OptionBlockObject
 	for _, option := range field.Options {
 		options = append(options, slackapi.NewOptionBlockObject(option, plain(option), nil))

@@ -43,8 +43,11 @@ func (a *Adapter) Handler(sink bot.Sink) http.Handler {
 		if len(answer) > 0 {
 			w.Header().Set("Content-Type", "application/json")
 		}
+		if afterAck != nil {
+			w.Header().Set("Connection", "close") // or Slack's next request would wait behind it
+		}
 		w.Header().Set("Content-Length", strconv.Itoa(len(answer)))
-		w.Write(answer)
+		_, _ = w.Write(answer)
 		if afterAck != nil {
 			_ = http.NewResponseController(w).Flush() // if Slack has hung up, the person is still owed an answer
 			afterAck(ctx)
@@ -70,6 +73,9 @@ func (a *Adapter) dispatch(ctx context.Context, sink bot.Sink, contentType strin
 	if !strings.HasPrefix(contentType, "application/x-www-form-urlencoded") {
 		var event eventPayload
 		if json.Unmarshal(body, &event) != nil {
+			if event.Type == "event_callback" {
+				return nil, nil, nil // an event of another shape, and failures count against the app
+			}
 			return nil, nil, errMalformed
 		}
 		if event.Type == "url_verification" {

@@ -22,6 +22,7 @@ type interactionPayload struct {
 	Container struct {
 		ChannelID string `json:"channel_id"`
 		ThreadTS  string `json:"thread_ts"`
+		MessageTS string `json:"message_ts"`
 	}
 	Message struct {
 		ThreadTS string `json:"thread_ts"`
@@ -102,6 +103,9 @@ func (a *Adapter) respond(ctx context.Context, p interactionPayload, at place, r
 	if at.channel == "" {
 		_, err = a.Post(ctx, notice)
 		return err
+	}
+	if at.thread == p.Container.MessageTS {
+		at.thread = "" // the card heads a thread, which the clicker need not have open
 	}
 	_, err = call(a, "chat.postEphemeral", func() (string, error) {
 		return a.api.PostEphemeralContext(ctx, at.channel, p.User.ID, content(notice), slackapi.MsgOptionTS(at.thread))

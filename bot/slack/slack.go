@@ -10,12 +10,10 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/hashicorp/golang-lru/v2"
 	slackapi "github.com/slack-go/slack"
 
-	"hubbub/bot"
 	"hubbub/conversation"
 	"hubbub/hub/yamlfile"
 )
@@ -55,11 +53,11 @@ type Adapter struct {
 	client *http.Client
 	api    *slackapi.Client
 
-	self      atomic.Pointer[identity]
-	sockets   atomic.Int32 // how many are open and heard from
-	throttled sync.Map     // kind of call to the time.Time when it may be called again
-	directs   *lru.Cache[string, string]
-	members   *lru.Cache[string, membership]
+	self    atomic.Pointer[identity]
+	sockets atomic.Int32 // how many are open and heard from
+	pauses  sync.Map     // kind of call to its latest pause
+	directs *lru.Cache[string, string]
+	members *lru.Cache[string, membership]
 }
 
 type identity struct{ team, enterprise, user string }
@@ -104,40 +102,6 @@ func (a *Adapter) Connect(ctx context.Context) error {
 
 // Ready is false while Socket Mode has no socket.
 func (a *Adapter) Ready() bool { return a.config.AppToken == "" || a.sockets.Load() > 0 }
-
-// call makes a Web API call unless Slack has asked for a pause in its kind, and
-// translates its error.
-func call[T any](a *Adapter, kind string, do func() (T, error)) (answer T, err error) {
-	if until, ok := a.throttled.Load(kind); ok {
-		if time.Now().Before(until.(time.Time)) {
-			return answer, &bot.RateLimited{Until: until.(time.Time)}
-		}
-		a.throttled.CompareAndDelete(kind, until)
-	}
-	answer, err = do()
-	if limited, ok := errors.AsType[*slackapi.RateLimitedError](err); ok {
-		until := time.Now().Add(max(limited.RetryAfter, time.Second))
-		a.throttled.Store(kind, until)
-		return answer, &bot.RateLimited{Until: until}
-	}
-	switch code := errorCode(err); code {
-	case "", "internal_error", "fatal_error", "service_unavailable", "request_timeout", "ratelimited", "rate_limited":
-		return answer, err
-	case "invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive":
-		return answer, fmt.Errorf("%w (%s)", ErrBadToken, code) // not a refusal: messages wait for a new token
-	case "not_in_channel", "channel_not_found":
-		return answer, &bot.Refused{Reason: "I am not in that channel, or it does not exist (" + code + "): /invite me there"}
-	case "missing_scope":
-		return answer, &bot.Refused{Reason: "the Slack app lacks a scope for " + kind + ": update it from `hubbub manifest slack`"}
-	default:
-		return answer, &bot.Refused{Reason: "Slack answered " + code}
-	}
-}
-
-func errorCode(err error) string {
-	answer, _ := errors.AsType[slackapi.SlackErrorResponse](err)
-	return answer.Err
-}
 
 // place is a conversation key taken apart. An unthreaded direct chat has no thread.
 type place struct{ team, channel, thread string }

@@ -159,7 +159,7 @@ func (s *socket) take(ctx context.Context, e envelope) {
 			answer, afterAck := s.onInteraction(ctx, s.sink, interaction)
 			s.acknowledge(ctx, e, answer, afterAck)
 		})
-	case e.Type == "slash_commands" && json.Unmarshal(e.Payload, &command) == nil:
+	case e.Type == "slash_commands" && json.Unmarshal(e.Payload, &command) == nil && command.UserID != "" && command.ChannelID != "":
 		s.handlers.Go(func() { s.acknowledge(ctx, e, s.onCommand(ctx, s.sink, command), nil) })
 	default:
 		s.acknowledge(ctx, e, nil, nil)

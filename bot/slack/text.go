@@ -3,6 +3,7 @@ package slack
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	slackapi "github.com/slack-go/slack"
@@ -29,9 +30,10 @@ func asTyped(text, self string) (typed string, mentioned bool) {
 			return "slack:" + target[1:]
 		case strings.HasPrefix(target, "!"):
 			return cmp.Or(label, "@"+target[1:])
-		case strings.HasPrefix(target, "mailto:"), strings.HasPrefix(target, "tel:"):
-			_, address, _ := strings.Cut(target, ":")
-			return address
+		case strings.HasPrefix(target, "mailto:"):
+			return strings.TrimPrefix(target, "mailto:")
+		case strings.HasPrefix(target, "tel:"):
+			return cmp.Or(label, strings.TrimPrefix(target, "tel:")) // phones take any run of digits for a number
 		case target == "http://"+label || target == "http://"+label+"/":
 			return label // Slack made the link from a bare host name
 		}
@@ -45,22 +47,25 @@ func asTyped(text, self string) (typed string, mentioned bool) {
 
 var (
 	// formatting finds what mrkdwn would swallow, as it has no way to escape it.
-	formatting = regexp.MustCompile("(?m)`|(^|[^\\pL\\pN])(\\*[^*\n]+\\*|_[^\n]+_|~[^~\n]+~)($|[^\\pL\\pN])|:[a-z0-9_+-]*[a-z][a-z0-9_+-]*:|^>")
+	formatting = regexp.MustCompile("(?m)`|(^|[^[:alnum:]])(\\*[^*\n]+\\*|_[^\n]+_|~[^~\n]+~)($|[^[:alnum:]])|:[a-z0-9_+-]*[a-z][a-z0-9_+-]*:|^>")
 	link       = regexp.MustCompile(`https?://(?:[^\s&|"“”]|&amp;)*[^\s&|"“”.,;:!?)\]]`)
 )
 
 // literal returns a text object that shows text as it is, under a bold label if there is one.
 func literal(label, text string) *slackapi.TextBlockObject {
-	if formatting.MatchString(text) || strings.ContainsAny(label, "*`") || formatting.MatchString(label) {
+	label = strings.TrimSpace(label) // bold cannot begin or end with a space
+	marked := escaper.Replace(text)
+	if strings.Contains(marked, "://") {
+		marked = link.ReplaceAllString(marked, "<$0>")
+	}
+	// A link's brackets can end a word, and so turn a star beside it into formatting.
+	if strings.ContainsAny(label, "*`\n") || slices.ContainsFunc([]string{label, text, marked}, formatting.MatchString) {
 		return plain(escaper.Replace(strings.Trim(label+"\n"+text, "\n")))
 	}
-	if text = escaper.Replace(text); strings.Contains(text, "://") {
-		text = link.ReplaceAllString(text, "<$0>")
-	}
 	if label != "" {
-		text = strings.TrimSuffix("*"+escaper.Replace(label)+"*\n"+text, "\n")
+		marked = strings.TrimSuffix("*"+escaper.Replace(label)+"*\n"+marked, "\n")
 	}
-	return markup(text)
+	return markup(marked)
 }
 
 func plain(text string) *slackapi.TextBlockObject {

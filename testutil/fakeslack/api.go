@@ -67,6 +67,12 @@ func (s *Slack) granted(scope string) bool {
 
 func (s *Slack) serveAPI(w http.ResponseWriter, r *http.Request) {
 	name := r.PathValue("method")
+	var delay time.Duration
+	s.locked(func() {
+		delay = s.trafficOf(name).delay
+		w.Header().Set("X-OAuth-Scopes", strings.Join(s.scopes, ","))
+	})
+	time.Sleep(delay)
 	s.answer(w, r, name, func(args object) (object, error) {
 		m, ok := methods[name]
 		if !ok {

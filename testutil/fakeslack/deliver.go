@@ -48,6 +48,9 @@ func (s *Slack) DeliverTo(url string, client *http.Client) {
 	s.locked(func() { s.endpoint = &endpoint{url, cmp.Or(client, http.DefaultClient)} })
 }
 
+// ExpectNoAck keeps the next missing ack out of the Violations, for a bot that is right to withhold it.
+func (s *Slack) ExpectNoAck() { s.locked(func() { s.excused = true }) }
+
 func (s *Slack) newEvent(c Channel, inner object) *event {
 	return &event{wrapper: object{
 		"type": "event_callback", "team_id": TeamID, "api_app_id": AppID, "event": inner,
@@ -125,7 +128,12 @@ func (s *Slack) timed(transport func(context.Context, delivery) ([]byte, error))
 		if errors.Is(err, context.DeadlineExceeded) {
 			what := cmp.Or(str(child(d.payload, "event"), "type"), str(d.payload, "type"), str(d.payload, "command"))
 			err = fmt.Errorf("%s %s: %w", d.kind, what, ErrNoAck)
-			s.locked(func() { s.violate("%v", err) })
+			s.locked(func() {
+				if !s.excused {
+					s.violate("%v", err)
+				}
+				s.excused = false
+			})
 		}
 		return ack, err
 	}

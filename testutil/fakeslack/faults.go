@@ -20,6 +20,7 @@ type traffic struct {
 	failures     int
 	failure      error
 	lostReplies  int
+	delay        time.Duration
 	limitedUntil time.Time
 	refusedAt    time.Time              // the first 429 of the current limit
 	admitted     map[string][]time.Time // by channel; "" is the workspace
@@ -68,6 +69,11 @@ func (s *Slack) Fail(method string, times int, failure string) {
 // LoseReply carries out the next calls of a method but answers them with a 500.
 func (s *Slack) LoseReply(method string, times int) {
 	s.locked(func() { s.trafficOf(method).lostReplies = times })
+}
+
+// Delay makes each call of a method take this long.
+func (s *Slack) Delay(method string, d time.Duration) {
+	s.locked(func() { s.trafficOf(method).delay = d })
 }
 
 // Calls counts the calls of a method, refused ones included.

@@ -116,6 +116,7 @@ type Slack struct {
 	turn     int
 	usable   chan struct{} // closed and replaced whenever a socket may have become usable
 	silent   bool
+	excused  bool // from the next ack
 }
 
 // New returns a workspace that holds only the bot. Call Close when done.
