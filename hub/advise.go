@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"hubbub/guardrails"
+	"hubbub/hub/action"
 	"hubbub/hub/catalog"
 	"hubbub/hub/gate"
 	"hubbub/hub/people"
@@ -15,16 +16,13 @@ import (
 
 // Advise warns where the config, which is in the named file, and the automations
 // do not fit together.
-func (c Config) Advise(file string, all *catalog.Catalog) (faults yamlfile.Faults) {
+func (c Config) Advise(file string, all *catalog.Catalog, actions action.Set) (faults yamlfile.Faults) {
 	warn := func(file, format string, args ...any) {
 		faults = append(faults, yamlfile.Fault{File: file, Warning: true, Message: fmt.Sprintf(format, args...)})
 	}
 	directory, tools := people.New(c.Config, nil), map[string]bool{}
 	for _, a := range all.List(catalog.Everything) {
 		tools[a.Tool()] = true
-		for i := range a.Steps {
-			tools[a.Steps[i].Action] = true
-		}
 		var policies []guardrails.Policy
 		for name, policy := range c.Policies {
 			if gate.Covers(name, policy, a) {
@@ -39,11 +37,18 @@ func (c Config) Advise(file string, all *catalog.Catalog) (faults yamlfile.Fault
 			}
 		}
 	}
+	for _, name := range actions.Names() {
+		tools[name] = true
+	}
 	// A misspelt tool would leave a guard that never fires.
 	for _, name := range slices.Sorted(maps.Keys(c.Policies)) {
 		for _, rule := range c.Policies[name].Rules {
+			family, _, _ := strings.Cut(strings.TrimPrefix(rule.Tool, "automation."), ".")
+			if _, isConnection := actions[family].(action.Source); isConnection {
+				continue // its tools are not known until it is up
+			}
 			if known := slices.Collect(maps.Keys(tools)); !slices.ContainsFunc(known, rule.Names) {
-				warn(file, "the rule for %q in the policy %s matches no automation and no action in use: %s", rule.Tool, name, yamlfile.Suggest(rule.Tool, known))
+				warn(file, "the rule for %q in the policy %s matches no automation and no action: %s", rule.Tool, name, yamlfile.Suggest(rule.Tool, known))
 			}
 		}
 	}

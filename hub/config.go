@@ -58,12 +58,15 @@ func (c Config) checkPolicy(policy guardrails.Policy, at yamlfile.Place) {
 	if policy.Destructive == guardrails.Allow && c.Policies[gate.DefaultPolicy].Destructive != guardrails.Allow {
 		at.Key("destructiveApprovalMode").Warnf("allow has no effect here: the default policy always applies, and it asks")
 	}
+	if at.Key("costBudget").Written() && !(policy.Cost > 0) {
+		at.Key("costBudget").Faultf("costBudget must be a number above 0")
+	}
 	for i, rule := range policy.Rules {
 		at := at.Key("rules").Index(i)
 		if !guardrails.ValidGlob(rule.Tool) {
 			at.Key("tool").Faultf(`a rule needs a tool: an action, automation.ID, or a glob such as "automation.*"`)
 		}
-		if !at.Key("outcome").Written() || rule.Outcome == 0 {
+		if rule.Outcome == 0 && !at.Key("outcome").Faulty() {
 			at.Faultf("a rule needs an outcome: allow, ask or deny")
 		}
 	}

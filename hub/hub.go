@@ -11,6 +11,7 @@ import (
 	"hubbub/guardrails"
 	"hubbub/hub/audit"
 	"hubbub/hub/catalog"
+	"hubbub/hub/data"
 	"hubbub/hub/engine"
 	"hubbub/hub/people"
 	"hubbub/hub/run"
@@ -63,6 +64,11 @@ func (v View) AllSteps(tx *store.Tx) ([]run.Step, error) {
 		case i == v.Next && !v.Current.Began.IsZero():
 			step.Status, step.Attempts, step.StartedAt = run.Running, v.Current.Attempts, v.Current.Began
 		}
+		if fold := v.Spec.Steps[i].About.Fold; fold != nil && i == v.Next && len(v.Current.Timeline) > 0 && err == nil {
+			var published []data.Object
+			published, err = v.Published(tx)
+			step.Output = fold(published)
+		}
 		steps = append(steps, step)
 	}
 	return steps, err
@@ -102,6 +108,9 @@ const maxExamined = 2000
 // Runs returns a page of the runs that someone may read, newest first, and
 // where the next page starts. A short page is not the end; an empty next is.
 func (h *Hub) Runs(ctx context.Context, who guardrails.Person, q Query) (views []View, next string, err error) {
+	if a := h.Catalog.Get(q.Automation); a != nil {
+		q.Automation = a.ID // in whatever letter case it was given
+	}
 	index := run.All
 	switch {
 	case q.Status != "" && !q.Status.Ended():

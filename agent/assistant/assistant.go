@@ -127,6 +127,9 @@ func (t *turn) answer(overtook bool) (err error) {
 
 // begin handles a message that is not the answer to a question.
 func (t *turn) begin(intent intent) error {
+	if done, err := t.continueAgent(intent); done || err != nil {
+		return err
+	}
 	if intent.kind == yes || intent.kind == no || intent.kind == thanks {
 		if !intent.quiet {
 			t.say(conversation.Card{Text: smallTalk[intent.kind]})

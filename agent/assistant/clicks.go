@@ -41,7 +41,10 @@ func (t *turn) press(c conversation.Click) (response conversation.Response, err 
 		_, err = t.Hub.Decide(t.tx, engine.Decision{Ballot: ballot, Approve: true})
 	case conversation.Reject:
 		// Rejecting takes effect at once, whether or not the form is ever sent.
-		_, err = t.Hub.Decide(t.tx, engine.Decision{Ballot: ballot})
+		r, err := t.Hub.Decide(t.tx, engine.Decision{Ballot: ballot})
+		if err != nil || r.Approval(part).Confirms {
+			return response, err
+		}
 		response.Form = &conversation.Form{
 			Title: "Rejected", Text: "The request is rejected. You can tell the requester why.", Submit: "Send",
 			Fields: []conversation.Field{{Name: "Reason", Kind: conversation.Lines, Optional: true}},

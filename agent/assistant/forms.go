@@ -1,6 +1,7 @@
 package assistant
 
 import (
+	"slices"
 	"strings"
 
 	"hubbub/agent/fill"
@@ -10,7 +11,6 @@ import (
 	"hubbub/hub/data"
 	"hubbub/hub/engine"
 	"hubbub/hub/input"
-	"hubbub/hub/spec"
 )
 
 // maxFieldValue is what a Slack text box holds. A longer value is left out of a
@@ -89,7 +89,7 @@ func fieldFor(in input.Spec, value any) conversation.Field {
 }
 
 // argumentSheet has a field for each value in a step's arguments that may change.
-func argumentSheet(step *spec.Step, with data.Object) sheet {
+func argumentSheet(with data.Object, editable func(name string) bool) sheet {
 	s := sheet{read: func(changed map[string]string) (data.Object, map[string]string) {
 		faults := map[string]string{}
 		return with.Rewrite(func(leaf data.Leaf) any {
@@ -113,7 +113,7 @@ func argumentSheet(step *spec.Step, with data.Object) sheet {
 		if strings.Contains(field.Value, "\n") {
 			field.Kind = conversation.Lines
 		}
-		if step.Editable(name) && len(field.Value) <= maxFieldValue && !strings.Contains(field.Value, guardrails.Masked) {
+		if editable(name) && len(field.Value) <= maxFieldValue && !strings.Contains(field.Value, guardrails.Masked) {
 			s.fields = append(s.fields, field)
 		}
 	}
@@ -158,8 +158,10 @@ func (t *turn) editApproval(c conversation.Click, ballot engine.Ballot) (respons
 	}
 	approval, own := r.Approval(ballot.Approval), t.who.Is(r.Requester)
 	s := t.inputSheet(a.Inputs, approval.Input)
-	if approval.Step != "" {
-		s = argumentSheet(&a.Steps[r.Next], approval.Input)
+	if approval.Call != nil {
+		s = argumentSheet(approval.Input, func(name string) bool { return !slices.Contains(approval.Call.Locked, name) })
+	} else if approval.Step != "" {
+		s = argumentSheet(approval.Input, a.Steps[r.Next].Editable)
 	}
 	if c.Action == conversation.Edit {
 		form := conversation.Form{Title: a.Name, Text: "You approve the request with these values.", Submit: "Approve", Action: conversation.SubmitEdit, Ref: c.Ref}

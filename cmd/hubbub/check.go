@@ -11,13 +11,13 @@ import (
 )
 
 type checkCommand struct {
-	Live bool `help:"Also try each token and provider against the real service."`
+	Live bool `help:"Also try each token, provider and connection against the real service."`
 }
 
 func (c checkCommand) Run(ctx context.Context, g globals) error {
 	setup, faults := app.Load(g.Config, nil)
 	if setup.Config != nil {
-		faults = append(faults, setup.Advise(g.Config, setup.Catalog)...)
+		faults = append(faults, setup.Advise(g.Config, setup.Catalog, setup.World.Actions)...)
 	}
 	if len(faults) > 0 {
 		fmt.Println(faults.Error())
@@ -39,6 +39,9 @@ func (c checkCommand) Run(ctx context.Context, g globals) error {
 			failures++
 		}
 		fmt.Printf("%s: %s\n", trial.Service, setup.Masker().Text(outcome))
+		for _, tool := range trial.Tools {
+			fmt.Printf("  %s (%s)\n", tool.Name, tool.Risk)
+		}
 	}
 	if failures > 0 {
 		return fmt.Errorf("%s failed", count(failures, "live check"))

@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -29,11 +30,12 @@ type explanation struct {
 	Problems   []string    `json:"problems,omitempty"`
 }
 
-func (c explainCommand) Run(g globals) error {
+func (c explainCommand) Run(ctx context.Context, g globals) error {
 	setup, err := g.load()
 	if err != nil {
 		return err
 	}
+	setup.PublishOnce(ctx)
 	show := explanation.print
 	if c.JSON {
 		show = func(e explanation) error { return json.NewEncoder(os.Stdout).Encode(e) }

@@ -15,7 +15,9 @@ func (v Run) ApprovalCard(a *run.Approval) conversation.Card {
 		Text:  fmt.Sprintf("%s asked to run %s.", v.Requester.Name, v.Spec.Name),
 		Quote: v.Origin.Text, Facts: v.approvalValues(a), Output: a.Show,
 	}
-	if a.Step != "" {
+	if a.Call != nil {
+		card.Text = Sentences(card.Text, fmt.Sprintf("Its agent wants to call %s with these values.", a.Tool))
+	} else if a.Step != "" {
 		card.Text = Sentences(card.Text, fmt.Sprintf("The step “%s” would call %s with these values.", v.stepTitle(a.Step), a.Tool))
 	}
 	card.Text = lines(card.Text, v.changes(a))
@@ -31,6 +33,10 @@ func (v Run) ApprovalCard(a *run.Approval) conversation.Card {
 		card.Buttons = append(card.Buttons,
 			conversation.Button{Label: "Reject", Action: conversation.Reject, Ref: ref, Style: conversation.Danger},
 			conversation.Button{Label: "Withdraw", Action: conversation.Stop, Ref: ref})
+		if a.Confirms {
+			card.Title, card.Buttons = "Please confirm: "+v.Spec.Name, card.Buttons[:len(card.Buttons)-1]
+			card.Buttons[0].Label, card.Buttons[len(card.Buttons)-1].Label = "Run", "Cancel"
+		}
 	default:
 		outcome := a.Outcome()
 		card.Title = v.Spec.Name
@@ -60,6 +66,9 @@ func (v Run) approvalValues(a *run.Approval) []conversation.Fact {
 }
 
 func (v Run) awaited(a *run.Approval) string {
+	if a.Confirms {
+		return fmt.Sprintf("%s to confirm, until %s", v.Requester.Name, v.clock(a.ExpiresAt))
+	}
 	wanted := "approval"
 	if a.Quorum.Count > 1 {
 		wanted = fmt.Sprint(a.Quorum.Count, " approvals")

@@ -93,6 +93,9 @@ func advice(failure *guardrails.Error) string {
 
 func (v Run) cancellation(journal []run.Step) conversation.Card {
 	card := conversation.Card{Title: "⏹ " + v.Spec.Name + " " + v.ending(), Text: v.StopBy + " stopped it."}
+	if v.StopBy == "" {
+		card.Text = "An automation that it runs " + v.ending() + ", which ends this one too."
+	}
 	if last := len(v.Approvals) - 1; last >= 0 {
 		switch approval := &v.Approvals[last]; approval.State {
 		case run.Rejected:

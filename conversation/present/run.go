@@ -32,14 +32,21 @@ type Panel struct {
 
 // Progress returns the messages that come ahead of the run's own posts.
 func (v Run) Progress() (panels []Panel) {
-	if v.Origin.Thread == "" && v.Origin.Channel != "" {
+	if v.Origin.Thread == "" && v.Origin.Channel != "" && v.Lineage == nil {
 		panels = append(panels, Panel{Slot: "opening", Card: conversation.Card{
 			Title: v.Spec.Name, Text: v.Requester.Name + " requested this run.", Facts: Values(v.Spec.Inputs, v.Inputs),
 		}})
 	}
 	for i := range v.Approvals {
 		approval := &v.Approvals[i]
-		panels = append(panels, Panel{Slot: approval.ID, Card: v.ApprovalCard(approval), Approval: approval})
+		panel := Panel{Slot: approval.ID, Card: v.ApprovalCard(approval), Approval: approval}
+		if approval.Confirms && v.Origin.Channel != "" {
+			panel.Approval = nil // it is for the requester, who is there
+		}
+		panels = append(panels, panel)
+	}
+	if v.Lineage != nil {
+		return panels // its parent speaks for it
 	}
 	for round, retry := range v.Retries {
 		earlier := conversation.Card{Text: fmt.Sprintf("%s failed, and %s had it tried again.", v.Spec.Name, retry.By)}
@@ -55,7 +62,7 @@ func (v Run) Progress() (panels []Panel) {
 // because an edit would notify nobody.
 func (v Run) Outcome(tx *store.Tx) (Panel, error) {
 	card, err := v.outcome(tx)
-	return Panel{Slot: slot("outcome", v.Round()), Card: card}, err
+	return Panel{Slot: slot("outcome", v.Round()), Card: card, EditOnly: v.Lineage != nil}, err
 }
 
 // StatusDue returns when the run becomes slow enough for a status message, or
@@ -73,6 +80,12 @@ func (v Run) status() conversation.Card {
 	card := conversation.Card{Text: v.Standing()}
 	if v.Status.Ended() {
 		card.Text = fmt.Sprintf("%s has ended, after %s.", v.Spec.Name, v.EndedAt.Sub(v.StartedAt).Round(time.Second))
+	}
+	for i, line := range v.Current.Timeline {
+		if i > 0 && line.N > v.Current.Timeline[i-1].N+1 {
+			card.Text += "\n…"
+		}
+		card.Text += "\n• " + line.Text
 	}
 	if v.Status == run.Paused {
 		card.Buttons = append(card.Buttons, conversation.Button{Label: "Resume", Action: conversation.Resume, Ref: v.ID})
@@ -103,7 +116,7 @@ func (v Run) Standing() string {
 		return name + " is queued, and about to run."
 	case v.Current.LastError != "":
 		return fmt.Sprintf("%s is running %s. Attempt %d failed, so it will try again.", name, v.position(), v.Current.Attempts)
-	case !v.Current.Until.IsZero():
+	case time.Now().Before(v.Current.Until):
 		return fmt.Sprintf("%s is running %s, which waits until %s.", name, v.position(), v.clock(v.Current.Until))
 	}
 	return fmt.Sprintf("%s is running %s.", name, v.position())

@@ -25,6 +25,8 @@ const (
 	Controlled        Event = "controlled"
 	StepStarted       Event = "step_started"
 	StepEnded         Event = "step_ended"
+	ToolCalled        Event = "tool_called"
+	ToolEnded         Event = "tool_ended"
 	RunEnded          Event = "run_ended"
 )
 
@@ -57,6 +59,7 @@ type Log struct {
 func (l Log) Add(tx *store.Tx, e Entry) {
 	e.ID, e.At = store.NewID(), time.Now().UTC()
 	e.Values, e.Detail = e.Values.Masked(l.Masker.Text), l.Masker.Text(e.Detail)
+	e.Automation = l.Masker.Text(e.Automation) // in a refusal, it is whatever the caller sent
 	tx.Put(prefix+e.ID, e)
 }
 

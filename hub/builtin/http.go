@@ -10,7 +10,7 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
-	"slices"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -34,13 +34,32 @@ func newWeb(dial Dial) web {
 	return web{newClient(open.DialContext, http.ProxyFromEnvironment), newClient(guarded.DialContext, nil)}
 }
 
-func newClient(dial Dial, proxy func(*http.Request) (*url.URL, error)) *http.Client {
+type proxyFunc = func(*http.Request) (*url.URL, error)
+
+func newClient(dial Dial, proxy proxyFunc) *http.Client {
 	return &http.Client{CheckRedirect: checkRedirect, Transport: &http.Transport{
-		DialContext: dial, Proxy: proxy, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 64,
+		DialContext: dial, Proxy: sendOnce(proxy), ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 64,
 		// A request sent just as the server drops an idle connection has an unknown
 		// outcome, so let go before the commonest server time-out, 5 s.
 		IdleConnTimeout: 4 * time.Second,
 	}}
+}
+
+// sentKey is the context key of a flag that says the request has gone out.
+type sentKey struct{}
+
+// sendOnce keeps net/http from repeating a GET whose reused connection broke,
+// which is for the engine to decide. Proxy is the one hook that can refuse a try.
+func sendOnce(proxy proxyFunc) proxyFunc {
+	return func(r *http.Request) (*url.URL, error) {
+		switch redirected := r.Response != nil; {
+		case !redirected && r.Context().Value(sentKey{}).(*atomic.Bool).Load():
+			return nil, errors.New("the connection broke")
+		case proxy == nil:
+			return nil, nil
+		}
+		return proxy(r)
+	}
 }
 
 // checkRedirect follows only reads, since a redirected POST becomes a GET that
@@ -58,15 +77,23 @@ func checkRedirect(next *http.Request, via []*http.Request) error {
 
 func (web) Describe() action.Description {
 	return action.Description{
+		Summary: "Makes an HTTP request.", Family: "http",
+		Risk: func(with data.Object) action.Risk {
+			method := strings.ToUpper(cmp.Or(data.Text(with["method"]), http.MethodGet))
+			if (method == http.MethodGet || method == http.MethodHead) && with["json"] == nil && with["body"] == nil {
+				return action.Read
+			}
+			return action.Destructive
+		},
 		Params: []action.Param{
-			{Name: "method", Pinned: true},
-			{Name: "url", Kind: action.URL, Required: true, Pinned: true},
+			{Name: "method", Pinned: true, About: "GET by default, or POST if there is a body"},
+			{Name: "url", Kind: action.URL, Required: true, Pinned: true, Target: true},
 			{Name: "query", Kind: action.Object},
 			{Name: "headers", Kind: action.Object, Pinned: true},
 			{Name: "json", Kind: action.JSON},
 			{Name: "body"},
 			{Name: "okStatus", Kind: action.List},
-			{Name: "allowHosts", Kind: action.List, Pinned: true},
+			{Name: "allowHosts", Kind: action.List, Pinned: true, AuthorOnly: true},
 		},
 		Outputs: []string{"status", "headers", "body", "json", "truncated"},
 		Gist:    "body",
@@ -88,15 +115,14 @@ func checkHTTP(with data.Object, written bool) error {
 
 func (w web) Run(ctx context.Context, call action.Call) (action.Result, error) {
 	var sent atomic.Bool
+	ctx = context.WithValue(ctx, sentKey{}, &sent)
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { sent.Store(true) }})
 	request, err := newRequest(ctx, call)
 	if err != nil {
 		return action.Result{}, guardrails.Errorf(guardrails.Validation, "The request could not be built: %v.", err)
 	}
 	client, host := w.open, request.URL.Hostname()
-	if call.OpenHost && !slices.ContainsFunc(call.List("allowHosts"), func(allowed string) bool {
-		return strings.EqualFold(allowed, host) || strings.EqualFold(allowed, request.URL.Host)
-	}) {
+	if call.OpenHost && !action.HostAllowed(call.List("allowHosts"), request.URL) {
 		client = w.guarded
 	}
 
@@ -112,7 +138,7 @@ func (w web) Run(ctx context.Context, call action.Call) (action.Result, error) {
 	switch {
 	case errors.Is(err, ssrf.ErrProhibitedIP):
 		return action.Result{}, guardrails.Errorf(guardrails.Forbidden,
-			"%s is a private address, and an input chose it. To permit that, list the host in the step's allowHosts.", host)
+			"%s is a private address, and an input or a model chose it. To permit that, list the host in the step's allowHosts.", host)
 	case err != nil && sent.Load():
 		return action.Result{}, guardrails.Errorf(guardrails.OutcomeUnknown, "%s got the request, but its answer was lost (%v).", host, err)
 	case err != nil:
@@ -133,6 +159,9 @@ func (w web) Run(ctx context.Context, call action.Call) (action.Result, error) {
 	return result, nil
 }
 
+// unescaped matches what authors write in a URL but HTTP cannot carry, such as é or a space.
+var unescaped = regexp.MustCompile(`[^\w.~!$&'()*+,;=:@/?%\[\]-]`)
+
 func newRequest(ctx context.Context, call action.Call) (*http.Request, error) {
 	method, body := http.MethodGet, call.Text("body")
 	if call.With["json"] != nil {
@@ -146,6 +175,9 @@ func newRequest(ctx context.Context, call action.Call) (*http.Request, error) {
 	if err != nil {
 		return nil, err
 	}
+	// With one such character left in the path, net/url would undo the escaping of its values.
+	request.URL.RawPath = unescaped.ReplaceAllStringFunc(request.URL.RawPath, url.PathEscape)
+	request.URL.RawQuery = unescaped.ReplaceAllStringFunc(request.URL.RawQuery, url.PathEscape)
 	query := url.Values{}
 	for name := range call.Object("query") {
 		query[name] = action.Call{With: call.Object("query")}.List(name)

@@ -22,10 +22,11 @@ func (post) Describe() action.Description {
 	return action.Description{
 		Params: []action.Param{
 			{Name: "text", Required: true},
-			{Name: "channel", Pinned: true},
+			{Name: "channel", Pinned: true, Target: true, About: "Leave it out to post in this run's thread"},
 			{Name: "private", Kind: action.Boolean, Pinned: true},
 			{Name: "files", Kind: action.List, Pinned: true},
 		},
+		Summary: "Posts a message in the chat.", Family: "chat", Risk: action.Read.Always, Outputs: []string{},
 		Harmless: true,
 		Check: func(with data.Object, written bool) error {
 			switch channel := data.Text(with["channel"]); {

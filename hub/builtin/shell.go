@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -18,19 +19,19 @@ import (
 	"hubbub/hub/data"
 )
 
-// grace is the time between TERM and KILL.
-const grace = 5 * time.Second
-
 // inherited is all that a step sees of hubbub's environment, which holds its tokens.
 var inherited = []string{"PATH", "HOME", "USER", "LANG", "LC_ALL", "TZ", "TMPDIR"}
 
-type shell struct{}
+type shell struct {
+	grace time.Duration // between TERM and KILL
+}
 
 func (shell) Describe() action.Description {
 	return action.Description{
+		Summary: "Runs a shell script or a program.", Family: "shell",
 		Params: []action.Param{
-			{Name: "run", Kind: action.Script, Pinned: true},
-			{Name: "command", Kind: action.List, Pinned: true},
+			{Name: "run", Kind: action.Script, Pinned: true, About: "A script for sh"},
+			{Name: "command", Kind: action.List, Pinned: true, About: "A program and its arguments, instead of run"},
 			{Name: "env", Kind: action.Object, Pinned: true},
 			{Name: "dir", Pinned: true},
 			{Name: "stdin", Pinned: true},
@@ -57,7 +58,7 @@ func checkShell(with data.Object, written bool) error {
 		return errors.New("command is empty: start it with the program to run")
 	}
 	for i := 2; written && i < len(command); i++ {
-		if shellProgram.MatchString(command[0]) && scriptFlag.MatchString(command[i-1]) && hasHole(command[i]) {
+		if hasHole(command[i]) && scriptFlag.MatchString(command[i-1]) && slices.ContainsFunc(command[:i-1], shellProgram.MatchString) {
 			return errors.New(`a {{ value }} inside a script would run as code: pass it in env, and write "$NAME" in the script`)
 		}
 	}
@@ -69,16 +70,25 @@ func checkShell(with data.Object, written bool) error {
 	return cmp.Or(exactlyOne(with, "run", "command"), checkCodes(with, "okExitCodes"))
 }
 
-func (shell) Run(ctx context.Context, call action.Call) (action.Result, error) {
+func (s shell) Run(ctx context.Context, call action.Call) (action.Result, error) {
+	if err := ctx.Err(); err != nil {
+		return action.Result{}, err
+	}
 	var stdout, stderr capture
-	cmd := command(ctx, call)
+	cmd := command(call)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.WaitDelay = s.grace // what it leaves in the background may hold its output open
 	if err := cmd.Start(); err != nil {
 		return action.Result{}, guardrails.Errorf(guardrails.Configuration, "The command could not start in %s: %v.", cmd.Dir, err)
 	}
+	gone := make(chan struct{})
+	spare := context.AfterFunc(ctx, func() {
+		defer close(gone)
+		s.endGroup(cmd.Process.Pid)
+	})
 	_ = cmd.Wait() // the process state says how it ended
-	if ctx.Err() != nil {
-		killStragglers(cmd.Process.Pid)
+	if !spare() {
+		<-gone
 	}
 
 	// As in the shell's own $(…), final line breaks are not part of the value.
@@ -97,12 +107,12 @@ func (shell) Run(ctx context.Context, call action.Call) (action.Result, error) {
 	return result, ctx.Err()
 }
 
-func command(ctx context.Context, call action.Call) *exec.Cmd {
+func command(call action.Call) *exec.Cmd {
 	args := call.List("command")
 	if len(args) == 0 {
 		args = []string{"/bin/sh", "-c", call.Text("run")}
 	}
-	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
+	cmd := exec.Command(args[0], args[1:]...)
 	if cmd.Dir = call.Text("dir"); !filepath.IsAbs(cmd.Dir) {
 		cmd.Dir = filepath.Join(call.Dir, cmd.Dir)
 	}
@@ -119,11 +129,18 @@ func command(ctx context.Context, call action.Call) *exec.Cmd {
 		cmd.Stdin = strings.NewReader(stdin)
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
-	cmd.WaitDelay = grace
 	return cmd
 }
 
-// killStragglers ends what is left of a process group. Wait has given the grace
-// period to every process that shares the step's output.
-func killStragglers(group int) { _ = syscall.Kill(-group, syscall.SIGKILL) }
+// endGroup gives every process of a group the grace period, whether or not its
+// leader is still there.
+func (s shell) endGroup(group int) {
+	deadline := time.Now().Add(s.grace)
+	for err := syscall.Kill(-group, syscall.SIGTERM); err == nil; err = syscall.Kill(-group, 0) {
+		if time.Now().After(deadline) {
+			_ = syscall.Kill(-group, syscall.SIGKILL) // fails only if they have just gone
+			return
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+}

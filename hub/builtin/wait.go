@@ -15,7 +15,8 @@ type wait struct{}
 
 func (wait) Describe() action.Description {
 	return action.Description{
-		Params:   []action.Param{{Name: "for"}, {Name: "until"}},
+		Params:  []action.Param{{Name: "for", About: "A duration, such as 5m"}, {Name: "until", About: "A time, instead of for"}},
+		Summary: "Waits.", Family: "wait", Risk: action.Read.Always, Outputs: []string{},
 		Harmless: true,
 		Check: func(with data.Object, written bool) error {
 			if err := exactlyOne(with, "for", "until"); err != nil || written && hasHole(data.JSON(with)) {
@@ -28,6 +29,9 @@ func (wait) Describe() action.Description {
 }
 
 func (wait) Run(_ context.Context, call action.Call) (action.Result, error) {
+	if call.Resumed { // an end worked out from now() would have moved on
+		return action.Result{}, nil
+	}
 	end, err := waitEnd(call)
 	switch {
 	case err != nil:

@@ -2,16 +2,27 @@
 package catalog
 
 import (
+	"maps"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 
 	"hubbub/hub/input"
 	"hubbub/hub/search"
 	"hubbub/hub/spec"
 )
 
-// Catalog is a fixed set of automations.
+// Catalog is the automations of the files, and those that connections publish.
 type Catalog struct {
+	current atomic.Pointer[edition]
+
+	mu       sync.Mutex
+	bySource map[string][]*spec.Automation
+}
+
+// An edition is the catalog at one moment. It never changes.
+type edition struct {
 	all   []*spec.Automation
 	byID  map[string]*spec.Automation
 	named map[string][]*spec.Automation
@@ -32,10 +43,33 @@ func (f Filter) Within(workspace, collection string) Filter {
 	}
 }
 
-// New indexes the automations.
-func New(all []*spec.Automation) *Catalog {
+// New returns a catalog of the files' automations.
+func New(files []*spec.Automation) *Catalog {
+	c := &Catalog{bySource: map[string][]*spec.Automation{}}
+	c.Publish("", files)
+	return c
+}
+
+// Publish replaces what a connection has in the catalog. A file keeps its id.
+func (c *Catalog) Publish(connection string, automations []*spec.Automation) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.bySource[connection] = automations
+	var all []*spec.Automation
+	taken := map[string]bool{}
+	for _, source := range slices.Sorted(maps.Keys(c.bySource)) {
+		for _, a := range c.bySource[source] {
+			if id := strings.ToLower(a.ID); !taken[id] {
+				all, taken[id] = append(all, a), true
+			}
+		}
+	}
+	c.current.Store(index(all))
+}
+
+func index(all []*spec.Automation) *edition {
 	slices.SortFunc(all, func(a, b *spec.Automation) int { return strings.Compare(a.ID, b.ID) })
-	c := &Catalog{all: all, byID: map[string]*spec.Automation{}, named: map[string][]*spec.Automation{}}
+	c := &edition{all: all, byID: map[string]*spec.Automation{}, named: map[string][]*spec.Automation{}}
 	docs := make([]search.Document, len(all))
 	for i, a := range all {
 		c.byID[strings.ToLower(a.ID)] = a
@@ -55,10 +89,10 @@ func New(all []*spec.Automation) *Catalog {
 }
 
 // Get returns the automation with this id, or nil.
-func (c *Catalog) Get(id string) *spec.Automation { return c.byID[strings.ToLower(id)] }
+func (c *Catalog) Get(id string) *spec.Automation { return c.current.Load().byID[strings.ToLower(id)] }
 
 // List returns the automations that pass, ordered by id.
-func (c *Catalog) List(keep Filter) []*spec.Automation { return filtered(c.all, keep) }
+func (c *Catalog) List(keep Filter) []*spec.Automation { return filtered(c.current.Load().all, keep) }
 
 // Named returns the automation with this id, or else those with this name,
 // whatever the case and separators.
@@ -66,7 +100,7 @@ func (c *Catalog) Named(name string, keep Filter) []*spec.Automation {
 	if a := c.Get(name); a != nil && keep(a) {
 		return []*spec.Automation{a}
 	}
-	return filtered(c.named[input.Fold(name)], keep)
+	return filtered(c.current.Load().named[input.Fold(name)], keep)
 }
 
 func filtered(all []*spec.Automation, keep Filter) (kept []*spec.Automation) {
@@ -89,10 +123,11 @@ type Matches struct {
 
 // Search ranks the automations for a request.
 func (c *Catalog) Search(query string, limit int, keep Filter) Matches {
-	result := c.index.Search(query, limit, func(doc int) bool { return keep(c.all[doc]) })
+	e := c.current.Load()
+	result := e.index.Search(query, limit, func(doc int) bool { return keep(e.all[doc]) })
 	matches := Matches{Close: result.Close, Certain: result.Verdict == search.Certain}
 	for _, hit := range result.Hits {
-		matches.Ranked = append(matches.Ranked, c.all[hit.Doc])
+		matches.Ranked = append(matches.Ranked, e.all[hit.Doc])
 	}
 	return matches
 }

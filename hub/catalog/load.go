@@ -51,7 +51,11 @@ func Load(dir string, world spec.World) (*Catalog, yamlfile.Faults) {
 			good = append(good, a)
 		}
 	}
-	return New(good), slices.Concat(faults...)
+	loaded, all := New(good), slices.Concat(faults...)
+	if all.Err() == nil { // or a child that has a fault would be called missing too
+		all = append(all, loaded.checkChildren(world)...)
+	}
+	return loaded, all
 }
 
 func find(dir string) (paths []string, err error) {

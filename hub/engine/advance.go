@@ -80,8 +80,8 @@ func (s *stint) turn(tx *store.Tx, done *attempt) (err error) {
 	}
 	if r.Current.InFlight {
 		posts := r.Posts
-		if s.conclude(done); r.Status.Ended() {
-			return nil
+		if err := s.conclude(done); err != nil || r.Status.Ended() {
+			return s.refuse(err)
 		}
 		if r.SaveProgress(tx); r.Posts > posts {
 			r.Save(tx)
@@ -101,11 +101,7 @@ func (s *stint) turn(tx *store.Tx, done *attempt) (err error) {
 	default:
 		err = s.goOn(done == nil)
 	}
-	if refusal, ok := guardrails.AsError(err); ok {
-		s.refuse(refusal)
-		return nil
-	}
-	return err
+	return s.refuse(err)
 }
 
 // waits reports whether the run has nothing to do yet, and ends an approval
@@ -116,7 +112,7 @@ func (s *stint) waits() bool {
 		s.again = approval.ExpiresAt
 	case approval != nil:
 		s.expire(s.tx, s.run, s.automation)
-	case s.run.Status == run.Paused:
+	case s.run.Status == run.Paused, s.childIsBusy():
 	case time.Now().Before(s.run.Current.Until):
 		s.again = s.run.Current.Until
 	default:
@@ -184,19 +180,26 @@ func (s *stint) begin(pass *gate.Pass, facts map[string]any) (over bool, err err
 	if s.next, err = s.prepare(step, with, pass.Policy); err != nil {
 		return false, s.atStep(err)
 	}
-	if resumed := !r.Current.Until.IsZero() && r.Current.LastError == ""; !resumed {
+	if !s.next.call.Resumed {
 		r.Current.Attempts++
 		entry := r.Entry(audit.StepStarted)
 		entry.Who, entry.Step, entry.Values, entry.Detail = r.Requester.ID, step.ID, abridged(with.Masked(s.mask)), step.Action
 		s.Audit.Add(s.tx, entry)
 	}
+	if r.Status == run.Queued {
+		r.ResumedAt = time.Now().UTC()
+	}
 	r.Status, r.Current.InFlight, r.Current.Until, r.Current.LastError = run.Running, true, time.Time{}, ""
+	r.Current.Child = ""
 	r.SaveProgress(s.tx)
 	return false, nil
 }
 
 // arguments renders a step's `with`, unless its `if` is false.
 func (s *stint) arguments(step *spec.Step, facts map[string]any) (with data.Object, wanted bool, err error) {
+	if s.run.FollowUp != nil && s.run.Next != s.run.FollowUp.Step {
+		return nil, false, nil
+	}
 	if granted := s.run.Granted(step.ID); granted != nil {
 		with, err = approvedArguments(step, granted.Input, facts)
 		return with, true, err
@@ -221,16 +224,22 @@ func (s *stint) atStep(err error) error {
 }
 
 // refuse fails the run for something that `continueOnFailure` cannot override.
-func (s *stint) refuse(refusal *guardrails.Error) {
+// Any error but a verdict is passed on.
+func (s *stint) refuse(err error) error {
+	refusal, ok := guardrails.AsError(err)
+	if !ok {
+		return err
+	}
 	failure := *refusal
 	failure.Message = s.mask(failure.Message)
 	entry := s.run.Entry(audit.Refused)
 	entry.Who, entry.Step, entry.Detail = s.run.Requester.ID, failure.Step, string(failure.Type)+": "+failure.Message
 	s.Audit.Add(s.tx, entry)
-	if failure.Step != "" {
+	if failure.Step != "" || !s.run.Current.Began.IsZero() {
 		s.journal(run.Failed, nil, &failure)
 	}
 	s.fail(s.tx, s.run, &failure)
+	return nil
 }
 
 func (s *stint) journal(status run.Status, output data.Object, failure *guardrails.Error) {
@@ -242,14 +251,18 @@ func (s *stint) journal(status run.Status, output data.Object, failure *guardrai
 // nothing of what was done, so it cannot fail the run.
 func (s *stint) complete() {
 	a := s.automation
-	text, err := a.Report.Render(s.facts(s.run, a, s.steps))
+	wording := a.Report
+	if s.run.FollowUp != nil {
+		wording = nil // it speaks of steps that did not run this time
+	}
+	text, err := wording.Render(s.facts(s.run, a, s.steps))
 	report := run.Report{Text: text}
 	if err != nil {
 		report.Text = a.Name + " finished, but its report could not be written: " + err.Error() + "."
 	}
-	for i := len(a.Steps) - 1; a.Report == nil && report.Text == "" && i >= 0; i-- {
-		output := s.steps[a.Steps[i].ID].(map[string]any)["output"].(map[string]any)
-		report = run.Report{Text: data.Text(output[a.Steps[i].About.Gist]), Raw: true}
+	for i := len(a.Steps) - 1; wording == nil && report.Text == "" && i >= 0; i-- {
+		gist, output := a.Steps[i].About.Gist, s.steps[a.Steps[i].ID].(map[string]any)["output"].(map[string]any)
+		report = run.Report{Text: data.Text(output[gist]), Raw: gist == "stdout" || gist == "body" || gist == "content"}
 	}
 	report.Text = s.mask(report.Text)
 	s.run.SetReport(s.tx, report)

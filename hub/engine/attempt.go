@@ -25,27 +25,36 @@ const (
 type attempt struct {
 	action action.Action
 	call   action.Call
-	setUp  func(context.Context) error
+	setUp  func(context.Context) error // or nil
 	limit  time.Duration
 	late   *guardrails.Error // what passing the limit means
 
 	result  action.Result
 	failure *guardrails.Error
 	took    time.Duration
+	// suspend is filled in by the action's host, if it is suspended.
+	suspend   *suspension
+	suspended bool
+	// cancelled is why a child of the step was cancelled, which cancels the run too.
+	cancelled run.CancelReason
 }
 
 // prepare readies the next step's attempt, within the time that the run has left.
 func (s *stint) prepare(step *spec.Step, with data.Object, policy guardrails.Policy) (*attempt, error) {
 	r, a := s.run, s.automation
 	runLate := guardrails.Errorf(guardrails.RunTimeout, "The run passed its time limit of %s.", span(policy.RunTimeout.Seconds()))
-	next := &attempt{action: s.World.Actions[step.Action], limit: policy.RunTimeout.Seconds() - r.Spent, late: runLate}
+	next := &attempt{limit: policy.RunTimeout.Seconds() - r.Spent, late: runLate, suspend: new(suspension)}
 	if next.limit <= 0 {
 		return nil, runLate
 	}
-	if next.action == nil {
+	if next.action, _ = s.World.Actions.Find(step.Action); next.action == nil {
 		return nil, guardrails.Errorf(guardrails.Configuration, "The action %s is no longer available.", step.Action)
 	}
-	if limit := policy.ToolTimeout.Tighter(step.Timeout).Seconds(); limit < next.limit {
+	toolLimit := policy.ToolTimeout
+	if step.About.Durable {
+		toolLimit = 0 // it binds each of the step's own calls instead
+	}
+	if limit := toolLimit.Tighter(step.Timeout).Seconds(); limit > 0 && limit < next.limit {
 		next.limit = limit
 		next.late = guardrails.Errorf(guardrails.OutcomeUnknown, "The step timed out after %s and was stopped.", span(limit))
 	}
@@ -56,12 +65,43 @@ func (s *stint) prepare(step *spec.Step, with data.Object, policy guardrails.Pol
 	if r.StartedAt.IsZero() {
 		r.StartedAt = r.Current.Began
 	}
-	next.setUp = func(ctx context.Context) error { return s.prepareScratch(ctx, r, a) }
+	next.setUp = func(ctx context.Context) error {
+		return errors.Join(s.vetConnection(ctx, a, step, with), s.prepareScratch(ctx, r, a))
+	}
 	next.call = action.Call{
 		With: with, Dir: filepath.Dir(a.Source.Path), Scratch: s.scratchOf(r.ID), Began: r.Current.Began,
+		Resumed:  !r.Current.Until.IsZero() && r.Current.LastError == "",
 		OpenHost: step.OpenHost, MaxWait: policy.Wait.Seconds(), Zone: s.ZoneOf(r.Requester),
+		ID: r.ID + "/" + step.ID, Workspace: a.Workspace, Requester: r.Requester.ID,
 	}
+	if r.FollowUp != nil {
+		next.call.FollowUp = r.Origin.Text
+	}
+	h := &host{stint: s, run: r, policy: policy, suspend: next.suspend}
+	next.call.Host = h
+	h.call = next.call
 	return next, nil
+}
+
+// vetConnection makes the checks that could not be made when the file was read,
+// as the connection had not listed its tools by then.
+func (e *Engine) vetConnection(ctx context.Context, a *spec.Automation, step *spec.Step, with data.Object) error {
+	if !step.About.Open {
+		return nil
+	}
+	if err := e.AwaitConnection(ctx, step.About.Family); err != nil {
+		return err
+	}
+	tool, _ := e.World.Actions.Find(step.Action)
+	if tool == nil {
+		return guardrails.Errorf(guardrails.Configuration, "The connection %s has no tool %s.", step.About.Family, step.Action)
+	}
+	about := tool.Describe()
+	if a.Contradicts(step.Action, about, with) {
+		return guardrails.Errorf(guardrails.Configuration,
+			"%s says risk: read, but %s is not known to be harmless. Raise its risk, or rate the tool in the connection's risk map.", a.Name, step.Action)
+	}
+	return about.Validate(with)
 }
 
 func (at *attempt) perform(ctx context.Context) {
@@ -74,12 +114,20 @@ func (at *attempt) perform(ctx context.Context) {
 			at.failure = guardrails.Errorf(guardrails.Internal, "The step hit a fault in hubbub itself. The log has the details.")
 		}
 	}()
-	err := at.setUp(ctx)
+	var err error
+	if at.setUp != nil {
+		err = at.setUp(ctx)
+	}
 	if err == nil {
 		at.result, err = at.action.Run(ctx, at.call)
 	}
+	ended, childCancelled := errors.AsType[cancellation](err)
 	switch failure, typed := guardrails.AsError(err); {
 	case err == nil:
+	case errors.Is(err, action.ErrSuspended):
+		at.suspended = true
+	case childCancelled:
+		at.cancelled, at.failure = ended.reason, ended.failure
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		at.failure = at.late
 	case typed:
@@ -91,12 +139,27 @@ func (at *attempt) perform(ctx context.Context) {
 
 // conclude records how the step in flight ended. With no attempt to go by,
 // the process that made it has died.
-func (s *stint) conclude(at *attempt) {
+func (s *stint) conclude(at *attempt) error {
 	r, step := s.run, &s.automation.Steps[s.run.Next]
-	if at == nil {
+	if at == nil && step.About.Durable {
+		at = &attempt{suspended: true} // its journal knows how far it got
+	} else if at == nil {
 		at = &attempt{failure: guardrails.Errorf(guardrails.OutcomeUnknown, "hubbub went down while the step was running.")}
 	}
 	r.Current.InFlight, r.Spent = false, r.Spent+at.took
+	if !at.suspended {
+		s.endAttempt(at)
+		return nil
+	}
+	r.Current.Until = time.Now()
+	if at.suspend == nil || r.StopBy != "" || r.PauseBy != "" {
+		return nil
+	}
+	return (*at.suspend)(s.tx, r)
+}
+
+func (s *stint) endAttempt(at *attempt) {
+	r, step := s.run, &s.automation.Steps[s.run.Next]
 	output := at.result.Output.Masked(s.mask)
 	if at.failure == nil {
 		if r.Current.Until = at.result.Until; !r.Current.Until.IsZero() {
@@ -111,7 +174,8 @@ func (s *stint) conclude(at *attempt) {
 	}
 
 	failure, again := guardrails.Errorf(at.failure.Type, "%s", brief(s.mask(at.failure.Message))), at.failure.Retryable && step.RetryOnFailure
-	if failure.Type == guardrails.OutcomeUnknown && (step.Idempotent || step.About.Harmless || s.automation.Risk == spec.Read) {
+	repeatable := step.Idempotent || step.About.Harmless || s.automation.Risk == spec.Read
+	if failure.Type == guardrails.OutcomeUnknown && repeatable && !step.About.Durable {
 		// Doing it twice does no harm, so this is an ordinary failure.
 		failure, again = guardrails.Errorf(guardrails.UpstreamTool, "%s", failure.Message), step.RetryOnFailure || at.failure != at.late
 	}
@@ -119,6 +183,12 @@ func (s *stint) conclude(at *attempt) {
 	case r.StopBy != "":
 		s.journal(run.Cancelled, output, nil)
 		s.cancel(s.tx, r, s.automation, run.Stopped)
+	case at.cancelled != "":
+		if at.cancelled == run.ApprovalTimeout {
+			r.Error = failure
+		}
+		s.journal(run.Cancelled, output, r.Error)
+		s.cancel(s.tx, r, s.automation, at.cancelled)
 	case again && r.Current.Attempts < maxAttempts:
 		r.Current.Until, r.Current.LastError = time.Now().Add(firstPause<<(r.Current.Attempts-1)), failure.Message
 	case step.ContinueOnFailure && failure.Type != guardrails.RunTimeout:

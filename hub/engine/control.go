@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -38,7 +39,7 @@ func (v Verb) AppliesTo(r *run.Run) error {
 	case Resume:
 		applies, kind = r.PauseBy != "", guardrails.RunNotResumable
 	case Retry:
-		applies, kind = r.Status == run.Failed, guardrails.RunNotResumable
+		applies, kind = r.Status == run.Failed && r.Lineage == nil, guardrails.RunNotResumable // a child is retried by its parent
 	}
 	if applies {
 		return nil
@@ -55,7 +56,8 @@ func (e *Engine) MayControl(ctx context.Context, who guardrails.Person, r *run.R
 	if who.Is(r.Requester) {
 		return true, nil
 	}
-	return e.Gate.People.Among(ctx, who, []string{people.Admins, a.Owner}, people.Fresh)
+	owner := cmp.Or(e.Catalog.Get(r.Automation), a).Owner // today's, not the one at the time of the request
+	return e.Gate.People.Among(ctx, who, []string{people.Admins, owner}, people.Fresh)
 }
 
 // Control stops, pauses, resumes or retries a run.
@@ -84,7 +86,7 @@ func (e *Engine) control(tx *store.Tx, by Caller, r *run.Run, a *spec.Automation
 	e.Audit.Add(tx, entry)
 	switch verb {
 	case Stop:
-		e.stop(tx, by, r, a)
+		return e.stop(tx, by, r, a)
 	case Pause:
 		if r.PauseBy = by.Name; !r.Current.InFlight {
 			r.Status = run.Paused
@@ -100,14 +102,23 @@ func (e *Engine) control(tx *store.Tx, by Caller, r *run.Run, a *spec.Automation
 	return nil
 }
 
-func (e *Engine) stop(tx *store.Tx, by Caller, r *run.Run, a *spec.Automation) {
+func (e *Engine) stop(tx *store.Tx, by Caller, r *run.Run, a *spec.Automation) error {
+	if r.Current.Child != "" {
+		child, definition, err := e.Load(tx, r.Current.Child)
+		if err == nil && !child.Status.Ended() {
+			err = e.stop(tx, by, child, definition)
+		}
+		if err != nil && !guardrails.IsType(err, guardrails.NotFound) {
+			return err
+		}
+	}
 	r.StopBy = by.Name
 	if approval := r.Pending(); approval != nil {
 		approval.State, approval.EndedBy = run.Withdrawn, by.Person
 	}
 	if !r.Current.InFlight {
 		e.cancel(tx, r, a, run.Stopped)
-		return
+		return nil
 	}
 	r.Save(tx) // whoever is carrying out the step ends the run
 	tx.AfterCommit(func() {
@@ -115,13 +126,20 @@ func (e *Engine) stop(tx *store.Tx, by Caller, r *run.Run, a *spec.Automation) {
 			interrupt.(context.CancelFunc)()
 		}
 	})
+	return nil
 }
 
 // retry opens a new round, in which the gate asks for its approvals again.
 func (e *Engine) retry(tx *store.Tx, by Caller, r *run.Run, a *spec.Automation, entry audit.Entry) error {
+	journal, err := r.Steps(tx)
+	if err != nil {
+		return err
+	}
 	r.Retries = append(r.Retries, run.Retry{By: by.Name, Error: r.Error})
-	r.Error, r.EndedAt, r.Spent = nil, time.Time{}, 0
-	r.Calls = min(r.Calls, r.Next)
+	r.Error, r.EndedAt, r.Usage = nil, time.Time{}, run.Usage{}
+	for _, step := range journal[:r.Next] { // the failed step counts once, however often it is tried
+		r.Calls += min(step.Attempts, 1)
+	}
 	pass, err := e.reenter(tx.Context(), r, a, people.Fresh)
 	if err != nil {
 		return err

@@ -34,6 +34,8 @@ type Parts struct {
 	Secrets map[string]string
 	// Scratch is the folder that holds each run's own.
 	Scratch string
+	// AwaitConnection returns once a connection has listed its tools.
+	AwaitConnection func(ctx context.Context, name string) error
 	// Zone is the time zone of people whose platform gives none.
 	Zone *time.Location
 }
@@ -93,13 +95,19 @@ func (e *Engine) keepDefinition(tx *store.Tx, a *spec.Automation) {
 
 // reenter passes the gate with today's rights and policy.
 func (e *Engine) reenter(ctx context.Context, r *run.Run, a *spec.Automation, age people.Age) (*gate.Pass, error) {
-	if current := e.Catalog.Get(r.Automation); current != nil && current != a {
-		// The run keeps its steps, but not a right that has been taken away.
-		if _, err := e.Gate.Enter(ctx, r, current, age); err != nil {
-			return nil, err
-		}
+	pass, err := e.Gate.Enter(ctx, r, a, age)
+	current := e.Catalog.Get(r.Automation)
+	if err != nil || current == nil || current == a {
+		return pass, err
 	}
-	return e.Gate.Enter(ctx, r, a, age)
+	// The run keeps its steps, but neither keeps a right that has been taken away
+	// nor escapes a policy that the automation has come under.
+	today, err := e.Gate.Enter(ctx, r, current, age)
+	if err != nil {
+		return nil, err
+	}
+	pass.Policy = guardrails.Merge(pass.Policy, today.Policy)
+	return pass, nil
 }
 
 // ZoneOf returns the time zone in which someone's dates are meant.

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"strings"
 
 	"hubbub/guardrails"
@@ -15,10 +16,12 @@ import (
 	"hubbub/store"
 )
 
+var errSecretEdited = guardrails.Errorf(guardrails.Validation, "A value with a secret in it cannot be changed, moved or copied.")
+
 // revise validates changes to an approval's values and takes them through the
 // gate. It returns the approval that they need, or nil if nothing changes.
 func (e *Engine) revise(s sitting, changes data.Object) (*run.Approval, error) {
-	changes = maps.Clone(changes)
+	changes = changes.Masked(e.mask) // a secret that is typed in is refused like one that is copied
 	maps.DeleteFunc(changes, func(name string, value any) bool {
 		old, known := s.approval.Input[name]
 		return known && data.Equal(old, value)
@@ -36,6 +39,8 @@ func (e *Engine) revise(s sitting, changes data.Object) (*run.Approval, error) {
 	judge := e.reviseStep
 	if s.approval.Step == "" {
 		judge = e.reviseStart
+	} else if s.approval.Call != nil {
+		judge = e.reviseCall
 	}
 	values, needed, err := judge(s, pass, changes)
 	if err != nil || data.Equal(values, s.approval.Input) {
@@ -51,6 +56,9 @@ func (e *Engine) revise(s sitting, changes data.Object) (*run.Approval, error) {
 }
 
 func (e *Engine) reviseStart(s sitting, pass *gate.Pass, changes data.Object) (data.Object, *run.Approval, error) {
+	if secretLeaves(changes) != nil {
+		return nil, nil, errSecretEdited
+	}
 	var changed []input.Spec
 	for name := range changes {
 		in, err := input.Find(s.automation.Inputs, name)
@@ -75,7 +83,7 @@ func (e *Engine) reviseStep(s sitting, pass *gate.Pass, changes data.Object) (da
 		return nil, nil, err
 	}
 	if !data.Equal(secretLeaves(edited), secretLeaves(s.approval.Input)) {
-		return nil, nil, guardrails.Errorf(guardrails.Validation, "A value with a secret in it cannot be changed, moved or copied.")
+		return nil, nil, errSecretEdited
 	}
 	journal, err := s.run.Steps(s.tx)
 	if err != nil {
@@ -87,7 +95,38 @@ func (e *Engine) reviseStep(s sitting, pass *gate.Pass, changes data.Object) (da
 		return nil, nil, err
 	}
 	needed, err := pass.Step(s.tx.Context(), with, facts)
-	return edited.Masked(e.mask), needed, err
+	return edited, needed, err
+}
+
+func (e *Engine) reviseCall(s sitting, _ *gate.Pass, changes data.Object) (data.Object, *run.Approval, error) {
+	tool, err := e.findTool(s.approval.Tool)
+	if err != nil {
+		return nil, nil, err
+	}
+	about, edited := tool.Describe(), maps.Clone(s.approval.Input)
+	for name, value := range changes {
+		param, _ := about.Param(name)
+		switch {
+		case param.AuthorOnly || slices.Contains(s.approval.Call.Locked, name):
+			return nil, nil, guardrails.Errorf(guardrails.Validation, "%s is fixed by the automation, and cannot change.", name)
+		case param.Target && secretLeaves(edited) != nil:
+			return nil, nil, guardrails.Errorf(guardrails.Validation, "This call carries a secret, so %s cannot change.", name)
+		}
+		edited[name] = value
+	}
+	if secretLeaves(changes) != nil {
+		return nil, nil, errSecretEdited
+	}
+	journal, err := s.run.Steps(s.tx)
+	if err = cmp.Or(err, about.Validate(edited)); err != nil {
+		return nil, nil, err
+	}
+	needed, err := e.judgeCall(s.tx.Context(), s.run, s.automation, journalFacts(journal, s.automation),
+		*s.approval.Call, s.approval.Tool, about.RiskOf(edited).AtLeast(spec.Write), edited)
+	if needed != nil && needed.Confirms && !s.approval.Confirms {
+		needed = nil // the approvers keep what was put to them
+	}
+	return edited, needed, err
 }
 
 func secretLeaves(values data.Object) (leaves []data.Leaf) {

@@ -27,6 +27,9 @@ type Request struct {
 	Origin     run.Origin
 	// IdempotencyKey makes a repeat of the request return the first one's run.
 	IdempotencyKey string
+
+	// prepare makes the run a child or a follow-up, ahead of the gate.
+	prepare func(*run.Run)
 }
 
 // Preview is what would come of a request.
@@ -69,6 +72,9 @@ func (e *Engine) preview(ctx context.Context, request Request) (p Preview, err e
 		Requester: request.By.Person, Origin: request.Origin, CreatedAt: time.Now().UTC(),
 	}
 	p.run.Origin.Text = e.mask(request.Origin.Text)
+	if request.prepare != nil {
+		request.prepare(p.run)
+	}
 	if p.pass, err = e.Gate.Enter(ctx, p.run, a, people.Recent); err != nil {
 		return p, err
 	}

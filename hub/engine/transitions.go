@@ -75,6 +75,9 @@ func (e *Engine) end(tx *store.Tx, r *run.Run, status run.Status, detail string)
 	}
 	e.Audit.Add(tx, entry)
 	r.Save(tx)
+	if r.Lineage != nil {
+		tx.Wake(run.AdvanceJob, r.Lineage.Parent, time.Now())
+	}
 	if status != run.Failed { // a retry needs the files of the steps before it
 		tx.AfterCommit(func() { e.removeScratch(r.ID) })
 	}

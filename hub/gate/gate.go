@@ -4,6 +4,7 @@ package gate
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -54,7 +55,11 @@ func (g *Gate) Enter(ctx context.Context, r *run.Run, a *spec.Automation, age pe
 	} else if !ok {
 		return nil, guardrails.Errorf(guardrails.Forbidden, "%s is not allowed to run %s.", who.Name, a.Name)
 	}
-	policy, err := g.PolicyFor(ctx, who, r.Origin.Channel, a, age)
+	governed := a
+	if r.Lineage != nil {
+		governed = &spec.Automation{Name: a.Name, Workspace: a.Workspace, Policies: slices.Concat(a.Policies, r.Lineage.Policies)}
+	}
+	policy, err := g.PolicyFor(ctx, who, r.Origin.Channel, governed, age)
 	return &Pass{Policy: policy, Gate: g, run: r, automation: a, age: age}, err
 }
 
@@ -70,7 +75,8 @@ func (g *Gate) PolicyFor(ctx context.Context, who guardrails.Person, channel str
 	}
 	who.Standing = guardrails.Member // leaving the organisation lifts no policy
 	var applying []guardrails.Policy
-	for name, policy := range g.Policies {
+	for _, name := range slices.Sorted(maps.Keys(g.Policies)) { // so that a refusal always gives the same reason
+		policy := g.Policies[name]
 		scope := policy.AppliesTo
 		applies := Covers(name, policy, a) || slices.Contains(scope.Channels, channel)
 		if !applies && scope.People != nil {
@@ -90,6 +96,11 @@ func (g *Gate) PolicyFor(ctx context.Context, who guardrails.Person, channel str
 func Covers(name string, policy guardrails.Policy, a *spec.Automation) bool {
 	return slices.Contains(a.Policies, name) ||
 		slices.ContainsFunc(policy.AppliesTo.Workspaces, func(w string) bool { return strings.EqualFold(w, a.Workspace) })
+}
+
+// Covering names the policies that cover an automation.
+func (g *Gate) Covering(a *spec.Automation) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(g.Policies)), func(name string) bool { return !Covers(name, g.Policies[name], a) })
 }
 
 // AdmitVoter refuses someone who may not decide an approval of the run.

@@ -46,11 +46,13 @@ func (p *Pass) foresee(ctx context.Context) error {
 		if calls++; calls > int(p.Policy.ToolCalls) {
 			return p.tooManyCalls()
 		}
-		if verdict := p.Policy.Judge(guardrails.Call{Tool: step.Action}); verdict.Outcome == guardrails.Deny {
+		verdict := p.Policy.Judge(guardrails.Call{Tool: step.Action})
+		if verdict.Outcome == guardrails.Deny {
 			return denied(step.Action+", which "+p.automation.Name+" uses", verdict)
 		}
-		if step.Approval != nil && step.Approval.When == nil {
-			if err := p.enoughApprovers(ctx, quorum(step.Approval, true)); err != nil {
+		if blockAsks := step.Approval != nil && step.Approval.When == nil; blockAsks || verdict.Outcome == guardrails.Ask {
+			named := cmp.Or(step.Approval, p.automation.Approval, &spec.Approval{})
+			if err := p.enoughApprovers(ctx, quorum(named, blockAsks)); err != nil {
 				return err
 			}
 		}
@@ -81,6 +83,22 @@ func (p *Pass) Step(ctx context.Context, with data.Object, facts map[string]any)
 		own = a.Steps[standIn].Approval
 	}
 	return p.ask(ctx, run.Approval{Tool: step.Action, Step: step.ID, Input: with}, verdict, facts, own, cmp.Or(own, fallback))
+}
+
+// Call judges a call that the next step's agent has chosen, and answers as Start does.
+func (p *Pass) Call(ctx context.Context, id run.Call, tool string, risk spec.Risk, with data.Object, facts map[string]any) (*run.Approval, error) {
+	step := &p.automation.Steps[p.run.Next]
+	call := guardrails.Call{Tool: tool, Destructive: risk == spec.Destructive, Facts: ruleFacts(facts, p.run.Inputs, with)}
+	approval, named := run.Approval{Tool: tool, Step: step.ID, Call: &id, Input: with}, cmp.Or(step.Approval, p.automation.Approval)
+	switch verdict := p.Policy.Judge(call); {
+	case verdict.Outcome == guardrails.Deny:
+		return nil, denied(tool, verdict)
+	case verdict.Outcome == guardrails.Ask || risk != spec.Write || p.Policy.Vouches(call):
+		return p.ask(ctx, approval, verdict, facts, nil, named)
+	}
+	approval.Confirms = true
+	own := &spec.Approval{By: []string{p.run.Requester.ID}, Self: true, Reason: "The agent chose to make a change or to contact someone"}
+	return p.ask(ctx, approval, guardrails.Verdict{}, facts, own, own)
 }
 
 // ruleFacts lets a rule on an action read its arguments as `inputs`, as a rule

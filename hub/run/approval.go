@@ -26,8 +26,12 @@ type Approval struct {
 	ID   string `json:"id"`
 	Tool string `json:"tool"`
 	// Step is empty for the approval at the start.
-	Step  string `json:"step,omitempty"`
-	Round int    `json:"round,omitempty"`
+	Step string `json:"step,omitempty"`
+	// Call is set if it is about one call of the step's agent.
+	Call *Call `json:"call,omitempty"`
+	// Confirms is set if all it takes is the requester's own confirmation.
+	Confirms bool `json:"confirms,omitempty"`
+	Round    int  `json:"round,omitempty"`
 	// Input is the run's inputs or the step's arguments, with secrets masked.
 	Input   data.Object       `json:"input"`
 	Reason  string            `json:"reason"`
@@ -45,6 +49,13 @@ type Approval struct {
 	// EndedBy rejected, withdrew or replaced it, and Comment is their reason.
 	EndedBy guardrails.Person `json:"endedBy,omitzero"`
 	Comment string            `json:"comment,omitempty"`
+}
+
+// Call identifies an agent's call.
+type Call struct {
+	ID string `json:"id"`
+	// Locked names the arguments that the author has set.
+	Locked []string `json:"locked,omitempty"`
 }
 
 // Edit is a change to the values that were first asked for.
@@ -65,7 +76,16 @@ func (r *Run) Approval(id string) *Approval {
 
 // Granted returns this round's approval of a step, or of the start for "", or nil.
 func (r *Run) Granted(step string) *Approval {
-	return r.approval(func(a Approval) bool { return a.State == Approved && a.Round == r.Round() && a.Step == step })
+	return r.approval(func(a Approval) bool {
+		return a.State == Approved && a.Round == r.Round() && a.Step == step && a.Call == nil
+	})
+}
+
+// GrantedCall returns this round's latest approval of an agent's call, or nil.
+func (r *Run) GrantedCall(step, id string) *Approval {
+	return r.approval(func(a Approval) bool {
+		return a.State == Approved && a.Round == r.Round() && a.Step == step && a.Call != nil && a.Call.ID == id
+	})
 }
 
 // Grants returns all the approvals that this round stands on.
@@ -74,8 +94,10 @@ func (r *Run) Grants() []Approval {
 }
 
 func (r *Run) approval(wanted func(Approval) bool) *Approval {
-	if i := slices.IndexFunc(r.Approvals, wanted); i >= 0 {
-		return &r.Approvals[i]
+	for i, a := range slices.Backward(r.Approvals) {
+		if wanted(a) {
+			return &r.Approvals[i]
+		}
 	}
 	return nil
 }

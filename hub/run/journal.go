@@ -2,6 +2,8 @@ package run
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"hubbub/guardrails"
@@ -44,6 +46,30 @@ func (r *Run) Steps(tx *store.Tx) ([]Step, error) {
 		return nil, nil
 	}
 	return store.Values[Step](tx, store.Range{Prefix: JournalKey(r.ID, "step", "")})
+}
+
+// CopySteps journals the steps ahead of the next as they ended in an earlier run.
+func (r *Run) CopySteps(tx *store.Tx, earlier *Run) error {
+	steps, err := earlier.Steps(tx)
+	for i, step := range steps[:min(r.Next, len(steps))] {
+		tx.Put(JournalKey(r.ID, "step", numbered(i)), step)
+	}
+	return err
+}
+
+// Publish sets the nth entry of the current step's timeline.
+func (r *Run) Publish(tx *store.Tx, n int, line string, entry data.Object) {
+	const shown = 10
+	tx.Put(JournalKey(r.ID, "live", numbered(r.Next), numbered(n)), entry)
+	lines := slices.DeleteFunc(r.Current.Timeline, func(l Line) bool { return l.N == n })
+	lines = append(lines, Line{n, strings.ToValidUTF8(line[:min(len(line), 240)], "")})
+	slices.SortFunc(lines, func(a, b Line) int { return a.N - b.N })
+	r.Current.Timeline = slices.Delete(lines, 1, max(len(lines)-shown+1, 1))
+}
+
+// Published returns the entries of the current step's timeline.
+func (r *Run) Published(tx *store.Tx) ([]data.Object, error) {
+	return store.Values[data.Object](tx, store.Range{Prefix: JournalKey(r.ID, "live", numbered(r.Next), "")})
 }
 
 // AddPost journals a message for the chat.

@@ -76,9 +76,10 @@ type Run struct {
 	Posts     int        `json:"posts,omitempty"`
 	// Noted counts the failed steps that the run went on from.
 	Noted int `json:"noted,omitempty"`
-	// Calls and Spent count against the policy's limits. Waiting is not spent.
-	Calls int           `json:"calls,omitempty"`
-	Spent time.Duration `json:"spent,omitempty"`
+	Usage
+	// Lineage is set on a child run, and FollowUp on one that continues an agent.
+	Lineage  *Lineage  `json:"lineage,omitempty"`
+	FollowUp *FollowUp `json:"followUp,omitempty"`
 
 	CreatedAt time.Time `json:"createdAt"`
 	StartedAt time.Time `json:"startedAt,omitzero"`
@@ -87,6 +88,34 @@ type Run struct {
 	EndedAt   time.Time `json:"endedAt,omitzero"`
 
 	indexed Status
+}
+
+// Usage is what counts against the policy's limits. A child run carries on from its parent's.
+type Usage struct {
+	Calls int `json:"calls,omitempty"`
+	// Spent leaves out the time spent waiting.
+	Spent  time.Duration `json:"spent,omitempty"`
+	Tokens int           `json:"tokens,omitempty"`
+	Cost   float64       `json:"cost,omitempty"`
+}
+
+// Max returns the greater of each count.
+func (u Usage) Max(v Usage) Usage {
+	return Usage{max(u.Calls, v.Calls), max(u.Spent, v.Spent), max(u.Tokens, v.Tokens), max(u.Cost, v.Cost)}
+}
+
+// Lineage ties a child run to its parent.
+type Lineage struct {
+	Parent string `json:"parent"`
+	Depth  int    `json:"depth"`
+	// Policies are those that the automations above it are under.
+	Policies []string `json:"policies,omitempty"`
+}
+
+// FollowUp names the run and the step whose agent goes on. Origin.Text is the reply.
+type FollowUp struct {
+	Run  string `json:"run"`
+	Step int    `json:"step"`
 }
 
 // Progress is the state of the step under way.
@@ -100,6 +129,16 @@ type Progress struct {
 	Until time.Time `json:"until,omitzero"`
 	// LastError is why it backs off.
 	LastError string `json:"lastError,omitempty"`
+	// Child is the run that it waits for.
+	Child string `json:"child,omitempty"`
+	// Timeline is the first and the latest of the lines that it has published.
+	Timeline []Line `json:"timeline,omitempty"`
+}
+
+// Line is an entry of a step's timeline.
+type Line struct {
+	N    int    `json:"n"`
+	Text string `json:"text"`
 }
 
 // Retry is a failure that someone had tried again.

@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -37,7 +36,7 @@ func (a Arguments) Render(facts map[string]any) (data.Object, error) {
 			return nil, guardrails.Errorf(guardrails.Validation, "In %s: %v.", arg.Name, err)
 		}
 	}
-	return with, a.validate(with)
+	return with, a.About.Validate(with)
 }
 
 // Edit returns with after a person's changes, each of which replaces one argument.
@@ -52,13 +51,22 @@ func (a Arguments) Edit(with, changes data.Object) (data.Object, error) {
 		switch {
 		case !ok:
 			return nil, guardrails.Errorf(guardrails.Validation, "This step has no argument %q to change.", name)
-		case arg.Pinned && !arg.value.CouldYield(value):
+		case arg.Kind == action.URL && template.Origin(data.Text(value)) != template.Origin(data.Text(with[name])):
+			return nil, guardrails.Errorf(guardrails.Validation, "In %s, the host cannot change. To reach another, make a new request.", name)
+		case arg.Pinned && !arg.couldYield(value):
 			return nil, guardrails.Errorf(guardrails.Validation,
 				"In %s, only the values that were filled in can change. The rest is fixed by the automation.", name)
 		}
 		edited[name] = value
 	}
-	return edited, a.validate(edited)
+	return edited, a.About.Validate(edited)
+}
+
+func (arg argument) couldYield(value any) bool {
+	if text := arg.value.Text(); text != nil && arg.Kind == action.URL {
+		return text.CouldYieldURL(data.Text(value))
+	}
+	return arg.value.CouldYield(value)
 }
 
 // Editable reports whether Edit can accept any change to an argument.
@@ -68,23 +76,10 @@ func (a Arguments) Editable(name string) bool {
 	})
 }
 
-func (a Arguments) validate(with data.Object) (err error) {
-	for _, arg := range a.given {
-		err = cmp.Or(err, arg.Accepts(with[arg.Name]))
-	}
-	if err == nil && a.About.Check != nil {
-		err = a.About.Check(with, false)
-	}
-	if err != nil {
-		return guardrails.Errorf(guardrails.Validation, "The step cannot use its values: %v.", err)
-	}
-	return nil
-}
-
 func compileArgument(p action.Param, written any) (argument, error) {
 	value, err := template.ParseValue(written)
 	switch {
-	case p.Kind == action.Script && (err != nil || value.Text() != nil):
+	case p.Kind == action.Script && (err != nil || value.Expressions() != nil):
 		err = fmt.Errorf(`%s is a fixed script, where a {{ value }} would run as code: pass it in env, as in `+
 			`env: {NAME: "{{ inputs.name }}"}, and write "$NAME" in the script`, p.Name)
 	case err == nil && value.Text() == nil: // a hole's type shows only at run time

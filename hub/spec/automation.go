@@ -6,10 +6,12 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"hubbub/guardrails"
 	"hubbub/hub/action"
+	"hubbub/hub/data"
 	"hubbub/hub/input"
 	"hubbub/hub/template"
 )
@@ -49,6 +51,7 @@ type Automation struct {
 	Allow       []string       `yaml:"allow"`
 	Approval    *Approval      `yaml:"approval"`
 	Policies    []string       `yaml:"policies"`
+	IsTool      bool           `yaml:"tool"` // an agent may call it
 	Confirm     *template.Text `yaml:"confirm"`
 	Steps       []Step         `yaml:"steps"`
 	Report      *template.Text `yaml:"report"`
@@ -100,6 +103,17 @@ type Step struct {
 	Arguments
 	// OpenHost is set if a free-text input decides the host of a URL.
 	OpenHost bool
+	// Child is the automation that it runs, if that is written out.
+	Child string
+}
+
+// Contradicts reports whether a call plainly sends or writes, and so has no place
+// in a `read` automation. What a script or a request does is its author's word,
+// and the run's own folder is nobody else's business.
+func (a *Automation) Contradicts(name string, about action.Description, with data.Object) bool {
+	unlisted := about.Open && about.Schema == nil
+	return a.Risk == Read && about.Risk != nil && !unlisted && about.RiskOf(with) == Destructive &&
+		!slices.Contains([]string{"shell", "http", "file.write"}, name)
 }
 
 // Title is what people are shown.

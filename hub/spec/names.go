@@ -79,5 +79,5 @@ func (p parser) fields(path guardrails.Path, step int) (names []string, closed b
 		return []string{"errorType", "retryable", "message", "step"}, true
 	}
 	about := p.Steps[slices.IndexFunc(p.Steps, func(s Step) bool { return s.ID == path[1] })].About
-	return about.Outputs, path[2] == "output" && about.Params != nil
+	return about.Outputs, path[2] == "output" && about.Outputs != nil
 }

@@ -140,19 +140,33 @@ func (p parser) steps(at yamlfile.Place) {
 		}
 		p.checkNames(at.Key("if"), i, step.If)
 		p.approval(&step.Approval, at.Key("approval"), i)
-		if known, ok := p.Actions[strings.ToLower(step.Action)]; ok {
-			step.Action, step.About = strings.ToLower(step.Action), known.Describe()
-			p.arguments(step, at.Key("with"), i)
-		} else {
-			at.Key("action").Faultf("unknown action %q: %s", step.Action, yamlfile.Suggest(step.Action, slices.Collect(maps.Keys(p.Actions))))
+		known, name := p.Actions.Find(step.Action)
+		if known == nil {
+			at.Key("action").Faultf("unknown action %q: %s", step.Action, yamlfile.Suggest(step.Action, p.Actions.Names()))
+			continue
 		}
+		step.Action, step.About = name, known.Describe()
+		p.UsesScratch = p.UsesScratch || step.About.Scratch
+		if id, _ := step.Written["id"].(string); name == ChildAction && !strings.Contains(id, "{{") {
+			step.Child = id
+		}
+		if p.Contradicts(name, step.About, nil) {
+			at.Key("action").Faultf("%s sends or changes something, so the automation cannot say risk: read; make it write or destructive", name)
+		}
+		p.arguments(step, at.Key("with"), i)
 	}
 }
 
 func (p parser) arguments(step *Step, at yamlfile.Place, index int) {
 	var names []string
 	unknown, written := maps.Clone(step.Written), map[string]any{}
-	for _, param := range step.About.Params {
+	params := step.About.Params
+	for _, key := range slices.Sorted(maps.Keys(unknown)) {
+		if step.About.Open && !slices.ContainsFunc(params, func(p action.Param) bool { return strings.EqualFold(p.Name, key) }) {
+			params = append(slices.Clip(params), action.Param{Name: key, Kind: action.JSON})
+		}
+	}
+	for _, param := range params {
 		names = append(names, param.Name)
 		for key, value := range unknown {
 			if strings.EqualFold(key, param.Name) {

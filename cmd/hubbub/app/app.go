@@ -8,8 +8,6 @@ import (
 	"time"
 
 	"hubbub/agent/assistant"
-	"hubbub/agent/llm"
-	"hubbub/agent/llm/provider"
 	"hubbub/bot"
 	"hubbub/bot/deliver"
 	"hubbub/bot/inbox"
@@ -45,15 +43,17 @@ func New(setup Setup, s store.Store, chat *web.Chat) (*App, error) {
 	for name, platform := range platforms {
 		sources[name] = platform
 	}
-	scratch, err := filepath.Abs(setup.Store + ".runs")
+	scratch, err := filepath.Abs(setup.scratch())
 	if err != nil {
 		return nil, err
 	}
 	masker := setup.Masker()
+	setup.models.Store = s
 	a.hub = hub.New(engine.Parts{
 		Store: s, Catalog: setup.Catalog, World: setup.World, Secrets: setup.Secrets, Scratch: scratch, Zone: setup.Zone,
-		Gate:  &gate.Gate{Policies: setup.Policies, People: people.New(setup.Config.Config.Config, sources), Masker: masker},
-		Audit: audit.Log{Store: s, Masker: masker},
+		Gate:            &gate.Gate{Policies: setup.Policies, People: people.New(setup.Config.Config.Config, sources), Masker: masker},
+		AwaitConnection: setup.connections.Await,
+		Audit:           audit.Log{Store: s, Masker: masker},
 	})
 	helper := &assistant.Assistant{
 		Hub: a.hub, Channels: setup.Channels,
@@ -62,11 +62,10 @@ func New(setup Setup, s store.Store, chat *web.Chat) (*App, error) {
 		},
 	}
 	if setup.Assistant != nil {
-		helper.Config = *setup.Assistant
-		helper.Model, err = setup.model(setup.Assistant.Provider)
+		helper.Config, helper.Model = *setup.Assistant, setup.models.Models[setup.Assistant.Provider]
 	}
 	a.inbox = &inbox.Inbox{Store: s, Assistant: helper, Deliverer: &deliver.Deliverer{Hub: a.hub, Platforms: platforms}}
-	return a, err
+	return a, nil
 }
 
 func (a *App) connect(s store.Store) map[string]bot.Platform {
@@ -83,10 +82,6 @@ func (a *App) connect(s store.Store) map[string]bot.Platform {
 		platforms[web.Platform] = a.chat
 	}
 	return platforms
-}
-
-func (s Setup) model(name string) (llm.Model, error) {
-	return provider.New(s.Providers[name], s.client(0))
 }
 
 func (s Setup) client(timeout time.Duration) *http.Client {

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	_ "time/tzdata" // a container may have no zone files
@@ -22,6 +23,7 @@ import (
 	"hubbub/bot/teams"
 	"hubbub/guardrails"
 	"hubbub/hub"
+	"hubbub/hub/connect"
 	"hubbub/hub/yamlfile"
 )
 
@@ -37,9 +39,10 @@ type Config struct {
 	Slack *slack.Config `yaml:"slack"`
 	Teams *teams.Config `yaml:"teams"`
 	hub.Config
-	Providers map[string]provider.Config   `yaml:"providers"`
-	Assistant *assistant.Config            `yaml:"assistant"`
-	Channels  map[string]assistant.Channel `yaml:"channels"`
+	Connections map[string]connect.Config    `yaml:"connections"`
+	Providers   map[string]provider.Config   `yaml:"providers"`
+	Assistant   *assistant.Config            `yaml:"assistant"`
+	Channels    map[string]assistant.Channel `yaml:"channels"`
 
 	Zone *time.Location
 	// mayLackAutomations is set if the folder is only the default one.
@@ -48,7 +51,22 @@ type Config struct {
 
 // LoadConfig reads the file at path. The config is nil if the file cannot be
 // parsed, and otherwise as good as its faults allow.
-func LoadConfig(path string) (*Config, yamlfile.Faults) {
+func LoadConfig(path string) (*Config, yamlfile.Faults) { return loadConfig(path, expandEnv) }
+
+// PeekConfig reads what it can of a config that may be absent or unfinished. A
+// value that needs an unset variable stays as it is written.
+func PeekConfig(path string) *Config {
+	config, _ := loadConfig(path, func(text string) (string, error) {
+		expanded, err := expandEnv(text)
+		if err != nil {
+			expanded = text
+		}
+		return expanded, nil
+	})
+	return cmp.Or(config, &Config{})
+}
+
+func loadConfig(path string, expand func(string) (string, error)) (*Config, yamlfile.Faults) {
 	source, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = errors.New("there is no such file: `hubbub init` writes one, and --config names another")
@@ -56,7 +74,7 @@ func LoadConfig(path string) (*Config, yamlfile.Faults) {
 	if err != nil {
 		return nil, yamlfile.Faults{{File: path, Message: err.Error()}}
 	}
-	c, file := &Config{}, yamlfile.File{Name: path, Expand: expandEnv}
+	c, file := &Config{}, yamlfile.File{Name: path, Expand: expand}
 	if !file.Decode(source, c) {
 		return nil, file.Faults
 	}
@@ -96,7 +114,8 @@ func expandEnv(text string) (string, error) {
 }
 
 func (c *Config) check(root yamlfile.Place) {
-	if _, _, err := net.SplitHostPort(c.Listen); err != nil {
+	_, port, _ := net.SplitHostPort(c.Listen) // empty if it is malformed
+	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
 		root.Key("listen").Faultf("listen must be a host and a port, such as 127.0.0.1:8080, or :8080 for every interface")
 	}
 	if u, err := url.Parse(c.PublicURL); c.PublicURL != "" && (err != nil || u.Host == "") {
@@ -120,6 +139,7 @@ func (c *Config) check(root yamlfile.Place) {
 	}
 	c.Check(root)
 	c.checkAssistant(root)
+	connect.Check(c.Connections, root.Key("connections"))
 }
 
 func (c *Config) checkAssistant(root yamlfile.Place) {
@@ -147,7 +167,7 @@ func (c *Config) checkAssistant(root yamlfile.Place) {
 
 // Masker hides the config's secrets, and its own tokens.
 func (c *Config) Masker() *guardrails.Masker {
-	var tokens []string
+	tokens := connect.Secrets(c.Connections)
 	for _, person := range c.People {
 		tokens = append(tokens, person.Token)
 	}

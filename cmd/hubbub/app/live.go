@@ -10,6 +10,7 @@ import (
 	"hubbub/agent/llm"
 	"hubbub/bot/slack"
 	"hubbub/bot/teams"
+	"hubbub/hub/connect"
 )
 
 // Trial is the outcome of trying one service for real.
@@ -18,9 +19,11 @@ type Trial struct {
 	Err     error
 	// Minor is set if hubbub works without what failed.
 	Minor bool
+	// Tools are a connection's.
+	Tools []connect.TrialTool
 }
 
-// TryServices tries each token and provider of the config.
+// TryServices tries each token, provider and connection of the config.
 func (s Setup) TryServices(ctx context.Context) (trials []Trial) {
 	client := s.client(20 * time.Second)
 	if s.Slack != nil {
@@ -31,22 +34,21 @@ func (s Setup) TryServices(ctx context.Context) (trials []Trial) {
 		trials = append(trials, Trial{Service: "teams", Err: err, Minor: errors.Is(err, teams.ErrNoGraph)})
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Providers)) {
-		trial := Trial{Service: "providers." + name, Minor: true, Err: errors.New("not tried, as nothing uses it")}
+		trial := Trial{Service: "providers." + name, Minor: true, Err: errors.New("not tried, as only the assistant's model is named in the config")}
 		if s.Assistant != nil && s.Assistant.Provider == name {
 			trial.Minor, trial.Err = false, s.tryModel(ctx, name)
 		}
 		trials = append(trials, trial)
 	}
+	for _, trial := range s.connections.Try(ctx) {
+		trials = append(trials, Trial{Service: "connections." + trial.Name, Err: trial.Err, Tools: trial.Tools})
+	}
 	return trials
 }
 
 func (s Setup) tryModel(ctx context.Context, name string) error {
-	model, err := s.model(name)
-	if err != nil {
-		return err
-	}
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	_, err = model.Complete(ctx, llm.Request{Model: s.Assistant.Model, MaxTokens: 16, Messages: []llm.Message{{Role: llm.User, Text: "Say OK."}}})
+	_, err := s.models.Models[name].Complete(ctx, llm.Request{Model: s.Assistant.Model, MaxTokens: 16, Messages: []llm.Message{{Role: llm.User, Text: "Say OK."}}})
 	return err
 }

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"hubbub/agent/models"
 	"hubbub/bot/slack"
 	"hubbub/bot/teams"
 	"hubbub/conversation"
@@ -34,6 +35,12 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	delivering, stopDelivering := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopDelivering()
 
+	published := make(chan struct{})
+	work.Go(func() error {
+		a.setup.keepConnected(delivering, published) // steps that are finishing still need them
+		return nil
+	})
+	<-published
 	work.Go(func() error { return a.serveHTTP(ctx, listener) })
 	work.Go(func() error { return a.inbox.Work(ctx) })
 	work.Go(func() error { return a.inbox.Assistant.Work(ctx) })
@@ -41,7 +48,8 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	work.Go(func() error { return a.tidy(ctx) })
 	work.Go(func() error {
 		err := a.hub.Work(ctx)
-		time.AfterFunc(100*time.Millisecond, stopDelivering) // what has not begun by then is sent after the next start
+		a.inbox.Deliverer.Linger()
+		stopDelivering()
 		return err
 	})
 	if a.slack != nil {
@@ -114,6 +122,7 @@ func (a *App) tidy(ctx context.Context) error {
 	return s.Work(ctx, job, 1, func(ctx context.Context, _ store.Job) (time.Time, error) {
 		cutoff := time.Now().AddDate(0, 0, -int(a.setup.RetentionDays))
 		return time.Now().Add(24 * time.Hour), errors.Join(
-			a.hub.Forget(ctx, cutoff), conversation.Forget(ctx, s, cutoff), store.Sweep(ctx, s, teams.KeptPrefix, cutoff, store.Discard))
+			a.hub.Forget(ctx, cutoff), conversation.Forget(ctx, s, cutoff),
+			store.Sweep(ctx, s, models.MemoryPrefix, cutoff, store.Discard), store.Sweep(ctx, s, teams.KeptPrefix, cutoff, store.Discard))
 	})
 }
