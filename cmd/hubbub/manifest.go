@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
+	"strings"
 
 	"hubbub/bot/slack"
 	"hubbub/bot/teams"
@@ -19,17 +21,12 @@ type manifestCommand struct {
 }
 
 func (c manifestCommand) Run(g globals) error {
-	// The manifest comes before the tokens do, so a config may be absent or unfinished.
-	config, _ := app.LoadConfig(g.Config)
-	config = cmp.Or(config, &app.Config{})
+	config := app.PeekConfig(g.Config) // the manifest comes before the tokens do
 	if c.Platform == "slack" {
-		if config.Slack == nil || config.Slack.SigningSecret == "" || config.Slack.AppToken != "" {
-			config.PublicURL = ""
-		}
-		return write(cmp.Or(c.Output, "-"), slack.Manifest(cmp.Or(c.URL, config.PublicURL)))
+		return c.writeSlack(config)
 	}
 	appID := cmp.Or(c.AppID, cmp.Or(config.Teams, &teams.Config{}).AppID)
-	if appID == "" {
+	if appID == "" || strings.Contains(appID, "${") {
 		return errors.New("the package needs the bot's app id: set teams.appId in the config, or pass --app-id")
 	}
 	archive, err := teams.Package(appID, cmp.Or(c.URL, config.PublicURL))
@@ -37,6 +34,17 @@ func (c manifestCommand) Run(g globals) error {
 		return err
 	}
 	return write(cmp.Or(c.Output, "hubbub-teams.zip"), archive)
+}
+
+func (c manifestCommand) writeSlack(config *app.Config) error {
+	address := c.URL
+	if overHTTP := config.Slack != nil && config.Slack.SigningSecret != "" && config.Slack.AppToken == ""; overHTTP || address != "" {
+		address = cmp.Or(address, config.PublicURL)
+		if u, err := url.Parse(address); err != nil || u.Host == "" {
+			return errors.New("over HTTP, Slack needs the bot's address, such as https://hubbub.example.com: set publicUrl in the config, or pass --url")
+		}
+	}
+	return write(cmp.Or(c.Output, "-"), slack.Manifest(address))
 }
 
 func write(path string, content []byte) (err error) {
