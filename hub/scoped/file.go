@@ -131,7 +131,7 @@ func replace(folder *os.Root, name, content string) error {
 	if err != nil {
 		return err
 	}
-	defer folder.Remove(draft) // already gone if all went well
+	defer func() { _ = folder.Remove(draft) }() // already gone if all went well
 	defer file.Close()
 	if old != nil {
 		if err := file.Chmod(old.Mode().Perm()); err != nil {

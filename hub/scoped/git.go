@@ -67,7 +67,7 @@ func given(with data.Object, name string) bool {
 
 func gitRisk(with data.Object) action.Risk {
 	name := operationOf(with)
-	if name == "" || name == "branch" && !given(with, "branch") {
+	if name == "" || name == "branch" && data.Text(with["branch"]) == "" {
 		return action.Read
 	}
 	return cmp.Or(gitOperations[name].risk, action.Destructive)

@@ -33,11 +33,11 @@ func readPage(address, contentType, body string) (page, error) {
 	if mediaType != "text/html" && mediaType != "application/xhtml+xml" {
 		return page{text: warning + text, mediaType: mediaType}, nil
 	}
-	converted, err := markdown(start(text, maxHTML), address)
+	converted, cut, err := markdown(start(text, maxHTML), address)
 	if err != nil {
 		return page{}, guardrails.Errorf(guardrails.Validation, "The page cannot be read as HTML: %v.", err)
 	}
-	return page{warning + converted, mediaType, len(text) > maxHTML}, nil
+	return page{warning + converted, mediaType, cut || len(text) > maxHTML}, nil
 }
 
 func mediaTypeOf(contentType string) string {

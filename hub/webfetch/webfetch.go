@@ -2,6 +2,7 @@
 package webfetch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -47,9 +48,11 @@ func (f fetch) Run(ctx context.Context, call action.Call) (action.Result, error)
 	if err := f.http.Describe().Check(call.With, false); err != nil {
 		return action.Result{}, guardrails.Errorf(guardrails.Validation, "%v.", err)
 	}
-	response, err := f.http.Run(ctx, call)
+	ctx, refuse := context.WithCancelCause(ctx)
+	defer refuse(nil)
+	response, err := f.http.Run(guardRedirects(ctx, call.List("allowHosts"), refuse), call)
 	if err != nil {
-		return action.Result{}, shorten(err)
+		return action.Result{}, shorten(cmp.Or(context.Cause(ctx), err))
 	}
 	headers, _ := response.Output["headers"].(map[string]any)
 	page, err := readPage(address, data.Text(headers["content-type"]), data.Text(response.Output["body"]))
