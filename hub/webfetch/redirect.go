@@ -4,12 +4,13 @@ import (
 	"context"
 	"net"
 	"net/http/httptrace"
-	"slices"
+	"net/url"
 	"strings"
 
 	"code.dny.dev/ssrf"
 
 	"hubbub/guardrails"
+	"hubbub/hub/action"
 )
 
 var publicOnly = ssrf.New(ssrf.WithAnyPort())
@@ -18,12 +19,7 @@ var publicOnly = ssrf.New(ssrf.WithAnyPort())
 // action trusts wherever it leads. A connection to a private address that is not
 // listed is closed before anything is sent, and refuse is told why.
 func guardRedirects(ctx context.Context, allowHosts []string, refuse func(error)) context.Context {
-	listed := func(address string) bool {
-		host, _, _ := net.SplitHostPort(address)
-		return slices.ContainsFunc(allowHosts, func(allowed string) bool {
-			return strings.EqualFold(allowed, host) || strings.EqualFold(allowed, address)
-		})
-	}
+	listed := func(address string) bool { return action.HostAllowed(allowHosts, &url.URL{Host: address}) }
 	var hops []string
 	return httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
 		GetConn: func(address string) { hops = append(hops, address) },
