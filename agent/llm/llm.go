@@ -16,7 +16,7 @@ const MaxWait = 10 * time.Minute
 
 // Model answers requests, and is safe for concurrent use.
 type Model interface {
-	// Complete makes one attempt. It fails with a *guardrails.Error, or with
+	// Complete does not retry. It fails with a *guardrails.Error, or with
 	// context.Canceled if the caller withdrew.
 	Complete(ctx context.Context, r Request) (Reply, error)
 }

@@ -1,6 +1,9 @@
 package llm
 
-import "slices"
+import (
+	"encoding/json"
+	"slices"
+)
 
 // WebSearch lets a model search the web while it writes one reply.
 type WebSearch struct {
@@ -10,12 +13,21 @@ type WebSearch struct {
 	Location                       Location
 }
 
-// Location is roughly where a search is made from. Its JSON form is the one that the vendors share.
+// Location is roughly where a search is made from.
 type Location struct {
 	City     string `json:"city,omitempty"`
 	Region   string `json:"region,omitempty"`
 	Country  string `json:"country,omitempty"` // two capital letters
 	Timezone string `json:"timezone,omitempty"`
+}
+
+// Approximate is the location as a vendor's user_location.
+func (l Location) Approximate() json.RawMessage {
+	encoded, _ := json.Marshal(struct { // strings always encode
+		Type string `json:"type"`
+		Location
+	}{"approximate", l})
+	return encoded
 }
 
 // Source is a page that a search found.

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/currency"
+
 	"hubbub/agent/llm"
 	"hubbub/guardrails"
 	"hubbub/hub/data"
@@ -50,6 +52,22 @@ func ParseFields(written any) (Fields, error) {
 	}
 	fields.assignKeys()
 	return fields, nil
+}
+
+// CheckFields finds fault with fields as they are written, passing over their holes.
+func CheckFields(written any) error {
+	known := Known(written)
+	if items, ok := written.([]any); ok {
+		for i, item := range items {
+			if object, _ := item.(map[string]any); hasHole(item) || hasHole(object["name"]) {
+				standIn, _ := Known(object).(map[string]any)
+				standIn["name"] = fmt.Sprintf("{{ %d }}", i)
+				known.([]any)[i] = standIn
+			}
+		}
+	}
+	_, err := ParseFields(known)
+	return err
 }
 
 func parseField(written any) (f field, err error) {
@@ -150,7 +168,7 @@ func (fields Fields) lookUp(given data.Object, f field) (any, bool) {
 
 var (
 	// amount is a number with a currency or a per cent sign on either side.
-	amount = regexp.MustCompile(`^([-+−]?) ?(?:[A-Z]{0,3}\p{Sc}|[A-Z]{3})? ?([-+−]?[\d.,][\d.,' ]*?) ?(?:\p{Sc}|%|[A-Z]{3})?$`)
+	amount = regexp.MustCompile(`^([-+−]?) ?(?:[A-Z]{0,3}\p{Sc}|([A-Z]{3}))? ?([-+−]?[\d.,][\d.,' ]*?) ?(?:\p{Sc}|%|([A-Z]{3}))?$`)
 	// decimalComma and spaced are the spellings that can only be read one way.
 	decimalComma = regexp.MustCompile(`^-?(\d+,\d{1,2}|\d{1,3}([. ']\d{3})+,\d+)$`)
 	spaced       = regexp.MustCompile(`^-?\d{1,3}([ ']\d{3})+(\.\d+)?$`)
@@ -180,7 +198,11 @@ func bareNumber(text string) string {
 	if parts == nil {
 		return text
 	}
-	switch number := parts[1] + parts[2]; {
+	sign, digits, code := parts[1], parts[3], parts[2]+parts[4]
+	if _, err := currency.ParseISO(code); code != "" && err != nil {
+		return text
+	}
+	switch number := sign + digits; {
 	case decimalComma.MatchString(number):
 		return ungroup.Replace(strings.NewReplacer(".", "", ",", ".").Replace(number))
 	case spaced.MatchString(number):

@@ -51,11 +51,16 @@ func Whole(name string, written any, fallback, least, most int) (int, error) {
 // Known returns an argument as written, with nil for each value that only a run can fill in.
 func Known(written any) any {
 	return data.Map(written, func(leaf any) any {
-		if text, ok := leaf.(string); ok && strings.Contains(text, "{{") {
+		if hasHole(leaf) {
 			return nil
 		}
 		return leaf
 	})
+}
+
+func hasHole(written any) bool {
+	text, _ := written.(string)
+	return strings.Contains(text, "{{")
 }
 
 func trimmed(written any) string { return strings.TrimSpace(data.Text(written)) }

@@ -11,13 +11,19 @@ type chatRequest struct {
 	Model               string
 	MaxTokens           *int `json:"max_tokens"`
 	MaxCompletionTokens *int `json:"max_completion_tokens"`
+	Temperature         *float64
 	Messages            []struct {
 		Role       string
-		Content    text
+		Content    content
 		ToolCallID string `json:"tool_call_id"`
 		ToolCalls  []struct {
 			ID, Type string
 			Function struct{ Name, Arguments string }
+			Extra    *struct {
+				Google struct {
+					Signature string `json:"thought_signature"`
+				}
+			} `json:"extra_content"`
 		} `json:"tool_calls"`
 	}
 	Tools []struct {
@@ -34,16 +40,21 @@ func readChat(r *Request) error {
 	if err := decode(r.Body, &body); err != nil {
 		return err
 	}
-	r.Model = body.Model
+	r.Model, r.Temperature = body.Model, body.Temperature
 	for i, m := range body.Messages {
 		if i == 0 && m.Role == "system" {
-			r.System = string(m.Content)
+			r.System = m.Content.text
 			continue
 		}
-		message := Message{Role: m.Role, Text: string(m.Content), CallID: m.ToolCallID}
+		message := Message{Role: m.Role, Text: m.Content.text, Files: m.Content.files, CallID: m.ToolCallID}
 		for _, c := range m.ToolCalls {
 			if c.Type != "function" {
 				return fmt.Errorf("unknown call type %q", c.Type)
+			}
+			if c.Extra != nil {
+				if err := r.echo("thinking", c.Extra.Google.Signature); err != nil {
+					return err
+				}
 			}
 			message.Calls = append(message.Calls, Call{c.ID, c.Function.Name, c.Function.Arguments})
 		}
@@ -84,6 +95,9 @@ func answerChat(req Request, r Reply) object {
 	}
 	if calls != nil {
 		message["tool_calls"], finish = calls, "tool_calls"
+		if r.thinking { // as Gemini does
+			calls[0]["extra_content"] = object{"google": object{"thought_signature": signature}}
+		}
 	}
 	if r.truncated {
 		finish = "length"

@@ -1,7 +1,7 @@
 // Package fakemodel is a scripted model server. It speaks the Chat Completions,
-// Responses and Messages APIs, shares no types with their SDKs, and refuses
+// Responses, Messages and Images APIs, shares no types with their SDKs, and refuses
 // what the real services refuse. It also refuses any field that hubbub has no
-// reason to send, such as a temperature.
+// reason to send, such as top_p.
 package fakemodel
 
 import (
@@ -49,7 +49,7 @@ func (s *Server) Unused() int {
 	return len(s.script)
 }
 
-// Requests returns what was sent to the three APIs so far, refused or not.
+// Requests returns what was sent to the APIs so far, refused or not.
 func (s *Server) Requests() []Request {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -92,9 +92,11 @@ type api struct {
 type object = map[string]any
 
 var apis = map[string]api{
-	"/v1/chat/completions": {bearer, readChat, answerChat, openAIFailure},
-	"/v1/responses":        {bearer, readResponses, answerResponses, openAIFailure},
-	"/v1/messages":         {anthropicKey, readMessages, answerMessages, anthropicFailure},
+	"/v1/chat/completions":   {bearer, readChat, answerChat, openAIFailure},
+	"/v1/responses":          {bearer, readResponses, answerResponses, openAIFailure},
+	"/v1/messages":           {anthropicKey, readMessages, answerMessages, anthropicFailure},
+	"/v1/images/generations": {bearer, readGeneration, answerImage, openAIFailure},
+	"/v1/images/edits":       {bearer, readEdit, answerImage, openAIFailure},
 }
 
 func bearer(h http.Header) string {
@@ -176,7 +178,7 @@ func play(w http.ResponseWriter, r *http.Request, api api, req Request, reply Re
 	case reply.body != "":
 		send(w, reply.status, reply.body)
 	case reply.status != 0:
-		send(w, reply.status, encode(api.failure("scripted failure")))
+		send(w, reply.status, encode(api.failure(cmp.Or(reply.text, "scripted failure"))))
 	default:
 		send(w, http.StatusOK, encode(api.answer(req, reply)))
 	}

@@ -81,7 +81,7 @@ func TestSpoiledBodies(t *testing.T) {
 	for _, c := range []struct{ api, old, spoiled, why string }{
 		{"", `{"model"`, `{{"model"`, "not JSON"},
 		{"", `"model":"m",`, ``, "model is required"},
-		{"", `"model"`, `"temperature":0,"model"`, "unknown field"},
+		{"", `"model"`, `"top_p":0,"model"`, "unknown field"},
 		{"", `:16`, `:0`, "at least"},
 		{"", `"find"`, `"tickets.find"`, "tool name"},
 		{"", schema, `{"type":"array"}`, "schema"},

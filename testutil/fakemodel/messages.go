@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -26,6 +27,11 @@ type messagesRequest struct {
 	Tools []struct {
 		Name, Description string
 		InputSchema       json.RawMessage `json:"input_schema"`
+		Type              string
+		MaxUses           int       `json:"max_uses"`
+		Allowed           []string  `json:"allowed_domains"`
+		Blocked           []string  `json:"blocked_domains"`
+		Location          *location `json:"user_location"`
 	}
 }
 
@@ -35,7 +41,14 @@ type block struct {
 	Input      json.RawMessage
 	ToolUseID  string `json:"tool_use_id"`
 	IsError    bool   `json:"is_error"`
-	Content    text
+	Content    json.RawMessage
+	Source     struct {
+		Type      string
+		MediaType string `json:"media_type"`
+		Data      []byte
+	}
+	Thinking, Signature string
+	Citations           json.RawMessage
 }
 
 // blocks is a message's content, where a string is short for one text block.
@@ -61,7 +74,16 @@ func readMessages(r *Request) error {
 		}
 	}
 	for _, t := range body.Tools {
-		if err := r.offer(t.Name, t.InputSchema); err != nil {
+		var err error
+		switch {
+		case t.Type == "":
+			err = cmp.Or(r.offer(t.Name, t.InputSchema), checkKeys(t.InputSchema))
+		case t.Type != "web_search_20250305" || t.Name != "web_search" || slices.Contains(r.Tools, t.Name):
+			err = fmt.Errorf("the tool %s of type %q is unknown or offered twice", t.Name, t.Type)
+		default:
+			err = r.offerSearch(Search{MaxUses: t.MaxUses, Allowed: t.Allowed, Blocked: t.Blocked}, t.Location)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -74,6 +96,19 @@ func readMessages(r *Request) error {
 	return r.limit("max_tokens", body.MaxTokens, 1)
 }
 
+var propertyKey = regexp.MustCompile(`^[a-zA-Z0-9_.-]{1,64}$`)
+
+func checkKeys(schema json.RawMessage) error {
+	var root struct{ Properties map[string]json.RawMessage }
+	err := json.Unmarshal(schema, &root)
+	for key := range root.Properties {
+		if !propertyKey.MatchString(key) {
+			return fmt.Errorf("the property key %q does not match %s", key, propertyKey)
+		}
+	}
+	return err
+}
+
 // addBlocks records one message, each of its results as a message of its own.
 func (r *Request) addBlocks(role string, content blocks) error {
 	if len(content) == 0 {
@@ -82,7 +117,22 @@ func (r *Request) addBlocks(role string, content blocks) error {
 	afterResults := len(r.Messages) > 0 && r.Messages[len(r.Messages)-1].Role == "tool"
 	said := Message{Role: role}
 	for _, b := range content {
+		var result text
+		if b.Type == "tool_result" && b.Content != nil {
+			if err := json.Unmarshal(b.Content, &result); err != nil {
+				return err
+			}
+		}
 		switch {
+		case b.Type == "thinking":
+			if err := r.echo("thinking", b.Signature); err != nil {
+				return err
+			}
+		case b.Type == "server_tool_use":
+		case b.Type == "web_search_tool_result":
+			r.Echoed = append(r.Echoed, "search")
+		case b.Source.Type == "base64" && b.Type == blockType(b.Source.MediaType):
+			said.Files = append(said.Files, File{MediaType: b.Source.MediaType, Content: b.Source.Data})
 		case b.Type == "text" && strings.TrimSpace(b.Text) == "":
 			return errors.New("a text block is empty")
 		case b.Type == "text":
@@ -96,9 +146,9 @@ func (r *Request) addBlocks(role string, content blocks) error {
 		case role != "user" || afterResults || said.Text != "":
 			return errors.New("all results belong in one user message, ahead of any text")
 		case b.IsError:
-			r.Messages = append(r.Messages, Message{Role: "tool", Text: "Error: " + string(b.Content), CallID: b.ToolUseID})
+			r.Messages = append(r.Messages, Message{Role: "tool", Text: "Error: " + string(result), CallID: b.ToolUseID})
 		default:
-			r.Messages = append(r.Messages, Message{Role: "tool", Text: string(b.Content), CallID: b.ToolUseID})
+			r.Messages = append(r.Messages, Message{Role: "tool", Text: string(result), CallID: b.ToolUseID})
 		}
 	}
 	if said.Text != "" || said.Calls != nil {
@@ -107,10 +157,30 @@ func (r *Request) addBlocks(role string, content blocks) error {
 	return nil
 }
 
+func blockType(mediaType string) string {
+	if mediaType == pdf {
+		return "document"
+	}
+	return "image"
+}
+
 func answerMessages(req Request, r Reply) object {
 	content, stop := []object{}, "end_turn"
+	if r.thinking {
+		content = append(content, object{"type": "thinking", "thinking": "Hm.", "signature": signature})
+	}
+	var citations, pages []object
+	for _, s := range r.sources {
+		citations = append(citations, object{"type": "web_search_result_location", "url": s.url, "title": s.title, "cited_text": r.text})
+		pages = append(pages, object{"type": "web_search_result", "url": s.url, "title": s.title, "encrypted_content": signature})
+	}
+	if r.sources != nil {
+		content = append(content,
+			object{"type": "server_tool_use", "id": "srvtoolu_fake", "name": "web_search", "input": object{"query": "q"}},
+			object{"type": "web_search_tool_result", "tool_use_id": "srvtoolu_fake", "content": pages})
+	}
 	if r.text != "" {
-		content = append(content, object{"type": "text", "text": r.text})
+		content = append(content, object{"type": "text", "text": r.text, "citations": citations})
 	}
 	for _, c := range r.calls {
 		use := object{"type": "tool_use", "id": c.ID, "name": c.Name, "input": json.RawMessage(cmp.Or(c.Arguments, "{}"))}
@@ -122,6 +192,8 @@ func answerMessages(req Request, r Reply) object {
 	switch {
 	case r.refused:
 		stop = "refusal"
+	case r.paused:
+		stop = "pause_turn"
 	case r.truncated:
 		stop = "max_tokens"
 	}

@@ -13,13 +13,18 @@ import (
 
 // Request is what a client sent, in the same form for every API.
 type Request struct {
-	Model     string
-	System    string
-	Messages  []Message
-	Tools     []string // their names
-	MaxTokens int      // zero if not given
-	Header    http.Header
-	Body      []byte
+	Model       string
+	System      string
+	Messages    []Message
+	Tools       []string // their names
+	MaxTokens   int      // zero if not given
+	Temperature *float64
+	Search      *Search // the provider's own, if offered
+	// Echoed lists the reasoning ("thinking") and searches ("search") of earlier replies that came back intact.
+	Echoed []string
+	Edit   bool // of images, sent as a form
+	Header http.Header
+	Body   []byte
 }
 
 // Message is one entry of a request's conversation.
@@ -28,6 +33,7 @@ type Message struct {
 	Text   string // a result flagged is_error starts with "Error: ", as on the APIs without the flag
 	Calls  []Call
 	CallID string
+	Files  []File
 }
 
 // Call is a use of a tool. The server numbers its own call_1, call_2 and so on.
@@ -45,6 +51,18 @@ func decode(data []byte, into any) error {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
 	return decoder.Decode(into)
+}
+
+// signature stands for the encrypted part of reasoning and of search results.
+const signature = "c2lnbmVk"
+
+// echo records an opaque part of an earlier reply.
+func (r *Request) echo(what, signed string) error {
+	if signed != signature {
+		return fmt.Errorf("the %s came back altered", what)
+	}
+	r.Echoed = append(r.Echoed, what)
+	return nil
 }
 
 // limit records a cap on the reply, if one was given.
@@ -82,7 +100,9 @@ func (r *Request) offer(name string, schema json.RawMessage) error {
 // strict, so is the fake, since the same conversation may go to any.
 func (r *Request) check() error {
 	switch {
-	case !strings.HasPrefix(r.Header.Get("Content-Type"), "application/json"):
+	case r.Temperature != nil && (*r.Temperature < 0 || *r.Temperature > 2):
+		return errors.New("temperature must be from 0 to 2")
+	case !r.Edit && !strings.HasPrefix(r.Header.Get("Content-Type"), "application/json"):
 		return errors.New("the Content-Type is not application/json")
 	case r.Model == "":
 		return errors.New("model is required")
@@ -105,6 +125,11 @@ func (m Message) check() error {
 		return errors.New("the content is empty")
 	case len(m.Calls) > 0 && m.Role != "assistant":
 		return errors.New("only the assistant calls tools")
+	}
+	for _, f := range m.Files {
+		if actual := http.DetectContentType(f.Content); m.Role != "user" || actual != f.MediaType {
+			return fmt.Errorf("a file of the %s is declared as %q and holds %s", m.Role, f.MediaType, actual)
+		}
 	}
 	for _, c := range m.Calls {
 		switch {

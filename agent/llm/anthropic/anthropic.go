@@ -4,6 +4,7 @@ package anthropic
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"strings"
 
@@ -16,6 +17,9 @@ import (
 
 // defaultMaxTokens stands in for no cap, which the API refuses. Every model allows this many.
 const defaultMaxTokens = 4096
+
+// maxPauses bounds how often one reply is continued, when its searches take long.
+const maxPauses = 5
 
 // model holds options and not the service: behind an interface, the service
 // would make the linker keep all its methods and their types.
@@ -35,25 +39,47 @@ func New(baseURL, apiKey string, client llm.Doer) llm.Model {
 }
 
 func (m model) Complete(ctx context.Context, r llm.Request) (llm.Reply, error) {
-	params := sdk.MessageNewParams{
-		Model:     r.Model,
-		MaxTokens: int64(cmp.Or(r.MaxTokens, defaultMaxTokens)),
-		Messages:  messages(r.Messages),
-		Tools:     tools(r.Tools),
-	}
+	params := sdk.MessageNewParams{Model: r.Model}
 	if r.System != "" {
 		params.System = []sdk.TextBlockParam{{Text: r.System}}
 	}
 	// The SDK's root client would read the environment and link in every other service.
 	service := sdk.MessageService{Options: m}
-	res, err := service.New(ctx, params)
-	switch {
-	case err != nil:
-		return llm.Reply{}, err
-	case res == nil || !res.JSON.Content.Valid():
-		return llm.Reply{}, errors.New("no content")
+	limit := cmp.Or(r.MaxTokens, defaultMaxTokens)
+	var t turn
+	for pauses := 0; ; pauses++ {
+		params.MaxTokens = int64(limit - t.usage.Output)
+		params.Tools = append(tools(r.Tools), searchTool(r.WebSearch, t.searches)...)
+		params.Messages = messages(r.Messages)
+		if len(t.blocks) > 0 {
+			params.Messages = append(params.Messages, verbatim(t.blocks))
+		}
+		res, err := service.New(ctx, params)
+		switch {
+		case err != nil:
+			return llm.Reply{}, err
+		case res == nil || !res.JSON.Content.Valid():
+			return llm.Reply{}, errors.New("no content")
+		}
+		t.add(res)
+		if res.StopReason != sdk.StopReasonPauseTurn || pauses == maxPauses || t.usage.Output >= limit {
+			return t.reply(res.StopReason), nil
+		}
 	}
-	return reply(res), nil
+}
+
+// searchTool stays on offer when its uses are spent: a paused search could not go on without it.
+func searchTool(w *llm.WebSearch, used int) []sdk.ToolUnionParam {
+	if w == nil {
+		return nil
+	}
+	tool := sdk.WebSearchTool20250305Param{
+		MaxUses: param.NewOpt(int64(max(w.MaxUses-used, 1))), AllowedDomains: w.AllowedDomains, BlockedDomains: w.BlockedDomains,
+	}
+	if w.Location != (llm.Location{}) {
+		tool.UserLocation = param.Override[sdk.UserLocationParam](w.Location.Approximate())
+	}
+	return []sdk.ToolUnionParam{{OfWebSearchTool20250305: &tool}}
 }
 
 func tools(offered []llm.Tool) []sdk.ToolUnionParam {
@@ -72,6 +98,8 @@ func messages(history []llm.Message) []sdk.MessageParam {
 	var out []sdk.MessageParam
 	for i, m := range history {
 		switch {
+		case m.Role == llm.User && len(m.Files) > 0:
+			out = append(out, sdk.NewUserMessage(append(files(m.Files), sdk.NewTextBlock(m.Text))...))
 		case m.Role == llm.User:
 			said := sdk.NewUserMessage()
 			said.OfUser.SetExtraFields(shorthand(m.Text))
@@ -92,7 +120,27 @@ func messages(history []llm.Message) []sdk.MessageParam {
 // shorthand gives content as a string, where the SDK's types would spell out a list of blocks.
 func shorthand(text string) map[string]any { return map[string]any{"content": text} }
 
+func files(attached []llm.File) (blocks []sdk.ContentBlockParamUnion) {
+	for _, f := range attached {
+		if f.MediaType == llm.PDF {
+			blocks = append(blocks, sdk.NewDocumentBlock(sdk.Base64PDFSourceParam{Data: f.Base64()}))
+		} else {
+			blocks = append(blocks, sdk.NewImageBlockBase64(f.MediaType, f.Base64()))
+		}
+	}
+	return blocks
+}
+
+func verbatim(blocks []json.RawMessage) sdk.MessageParam {
+	said := sdk.NewAssistantMessage()
+	said.OfAssistant.SetExtraFields(map[string]any{"content": blocks})
+	return said
+}
+
 func assistantMessage(m llm.Message) sdk.MessageParam {
+	if m.Echo != nil {
+		return verbatim(m.Echo.Items)
+	}
 	if len(m.Calls) == 0 {
 		said := sdk.NewAssistantMessage()
 		said.OfAssistant.SetExtraFields(shorthand(m.Text))
@@ -115,28 +163,4 @@ func result(m llm.Message) sdk.ContentBlockParamUnion {
 		block.IsError = param.NewOpt(true)
 	}
 	return sdk.ContentBlockParamUnion{OfToolResult: &block}
-}
-
-func reply(res *sdk.Message) llm.Reply {
-	var r llm.Reply
-	var text strings.Builder
-	for _, block := range res.Content {
-		switch block.Type {
-		case "text":
-			text.WriteString(block.Text)
-		case "tool_use":
-			r.Message.Calls = append(r.Message.Calls, llm.Call{ID: block.ID, Name: block.Name, Arguments: block.Input})
-		}
-	}
-	r.Message.Text = text.String()
-	switch res.StopReason {
-	case sdk.StopReasonMaxTokens, sdk.StopReasonModelContextWindowExceeded, sdk.StopReasonPauseTurn:
-		r.Stop = llm.Truncated
-	case sdk.StopReasonRefusal:
-		r.Stop = llm.Refused
-	}
-	// Unlike OpenAI's, this input count leaves out cached tokens.
-	r.Usage.Input = int(res.Usage.InputTokens + res.Usage.CacheCreationInputTokens + res.Usage.CacheReadInputTokens)
-	r.Usage.Output = int(res.Usage.OutputTokens)
-	return r
 }

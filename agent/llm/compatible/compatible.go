@@ -3,12 +3,8 @@
 package compatible
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
-	"io"
-	"net/http"
 	"net/url"
 	"strings"
 
@@ -19,25 +15,15 @@ import (
 )
 
 type model struct {
-	chat *openai.LLM
+	baseURL, apiKey string
+	client          llm.Doer
 	// newCap sends max_completion_tokens in place of max_tokens.
 	newCap bool
 }
 
 // New returns the bare translation, which provider.New completes. The key may be empty.
-func New(baseURL, apiKey string, client llm.Doer) (llm.Model, error) {
-	// Each option left out here would be taken from the environment.
-	chat, err := openai.New(
-		openai.WithBaseURL(baseURL),
-		openai.WithToken(cmp.Or(apiKey, "none")),
-		openai.WithOrganization(""),
-		openai.WithModel(""),
-		openai.WithHTTPClient(corrector{next: client, keyless: apiKey == ""}),
-	)
-	if err != nil {
-		return nil, err
-	}
-	return model{chat: chat, newCap: wantsNewCap(baseURL)}, nil
+func New(baseURL, apiKey string, client llm.Doer) llm.Model {
+	return model{baseURL, apiKey, client, wantsNewCap(baseURL)}
 }
 
 // wantsNewCap reports whether the server is OpenAI's or Azure's, whose reasoning
@@ -54,15 +40,27 @@ func wantsNewCap(baseURL string) bool {
 }
 
 func (m model) Complete(ctx context.Context, r llm.Request) (llm.Reply, error) {
+	wire := &corrector{next: m.client, keyless: m.apiKey == "", request: r}
+	// Each option left out here would be taken from the environment.
+	chat, err := openai.New(
+		openai.WithBaseURL(m.baseURL),
+		openai.WithToken(cmp.Or(m.apiKey, "none")),
+		openai.WithOrganization(""),
+		openai.WithModel(""),
+		openai.WithHTTPClient(wire),
+	)
+	if err != nil {
+		return llm.Reply{}, err
+	}
 	options := []llms.CallOption{llms.WithModel(r.Model), llms.WithMaxTokens(r.MaxTokens), llms.WithTools(tools(r.Tools))}
 	if !m.newCap {
 		options = append(options, openai.WithLegacyMaxTokensField())
 	}
-	res, err := m.chat.GenerateContent(ctx, messages(r), options...)
+	res, err := chat.GenerateContent(ctx, messages(r), options...)
 	if err != nil {
 		return llm.Reply{}, err
 	}
-	return reply(res.Choices[0]), nil
+	return reply(res.Choices[0], wire.echo), nil
 }
 
 func tools(offered []llm.Tool) []llms.Tool {
@@ -82,7 +80,12 @@ func messages(r llm.Request) []llms.MessageContent {
 	for _, m := range r.Messages {
 		switch m.Role {
 		case llm.User:
-			out = append(out, llms.TextParts(llms.ChatMessageTypeHuman, m.Text))
+			said := llms.MessageContent{Role: llms.ChatMessageTypeHuman}
+			for _, f := range m.Files {
+				said.Parts = append(said.Parts, llms.ImageURLPart(f.DataURL()))
+			}
+			said.Parts = append(said.Parts, llms.TextPart(m.Text))
+			out = append(out, said)
 		case llm.Assistant:
 			said := llms.TextParts(llms.ChatMessageTypeAI, m.Text)
 			for _, c := range m.Calls {
@@ -98,8 +101,8 @@ func messages(r llm.Request) []llms.MessageContent {
 	return out
 }
 
-func reply(choice *llms.ContentChoice) llm.Reply {
-	r := llm.Reply{Message: llm.Message{Text: choice.Content}}
+func reply(choice *llms.ContentChoice, echo *llm.Echo) llm.Reply {
+	r := llm.Reply{Message: llm.Message{Text: choice.Content, Echo: echo}}
 	for _, c := range choice.ToolCalls {
 		call := llm.Call{ID: c.ID, Name: c.FunctionCall.Name, Arguments: []byte(c.FunctionCall.Arguments)}
 		r.Message.Calls = append(r.Message.Calls, call)
@@ -113,86 +116,4 @@ func reply(choice *llms.ContentChoice) llm.Reply {
 	r.Usage.Input, _ = choice.GenerationInfo["PromptTokens"].(int)
 	r.Usage.Output, _ = choice.GenerationInfo["CompletionTokens"].(int)
 	return r
-}
-
-// corrector mends, on the wire, what langchaingo has no option for.
-type corrector struct {
-	next    llm.Doer
-	keyless bool
-}
-
-func (c corrector) Do(req *http.Request) (*http.Response, error) {
-	if c.keyless {
-		req.Header.Del("Authorization")
-	}
-	body, err := withoutTemperature(req.Body)
-	if err != nil {
-		return nil, err
-	}
-	llm.SetBody(req, body)
-	res, err := c.next.Do(req)
-	if err != nil {
-		return nil, err
-	}
-	defer res.Body.Close()
-	if body, err = plainAnswer(res.Body); err != nil {
-		return nil, err
-	}
-	res.Body = io.NopCloser(bytes.NewReader(body))
-	return res, nil
-}
-
-// withoutTemperature removes the zero that langchaingo sends for "unset".
-func withoutTemperature(body io.Reader) ([]byte, error) {
-	var fields map[string]json.RawMessage
-	if err := json.NewDecoder(body).Decode(&fields); err != nil {
-		return nil, err
-	}
-	delete(fields, "temperature")
-	return json.Marshal(fields)
-}
-
-// plainAnswer rewrites an answer into the one form that langchaingo reads well.
-// It overlooks a refusal, fails on arguments that are not a string, and panics
-// on a null choice or on the finish reason "function_call" without a function.
-func plainAnswer(body io.Reader) ([]byte, error) {
-	var answer struct {
-		Choices []struct {
-			FinishReason string `json:"finish_reason"`
-			Message      struct {
-				Content   string `json:"content"`
-				Refusal   string `json:"refusal"`
-				ToolCalls []struct {
-					ID       string `json:"id"`
-					Function struct {
-						Name      string    `json:"name"`
-						Arguments arguments `json:"arguments"`
-					} `json:"function"`
-				} `json:"tool_calls"`
-			} `json:"message"`
-		} `json:"choices"`
-		Usage json.RawMessage `json:"usage,omitempty"`
-	}
-	if err := json.NewDecoder(body).Decode(&answer); err != nil {
-		return nil, err
-	}
-	for i := range answer.Choices {
-		switch c := &answer.Choices[i]; {
-		case c.Message.Refusal != "":
-			c.Message.Content, c.FinishReason = c.Message.Refusal, "content_filter"
-		case c.FinishReason == "function_call":
-			c.FinishReason = "tool_calls"
-		}
-	}
-	return json.Marshal(answer)
-}
-
-// arguments is JSON text, which some servers do not wrap in a string.
-type arguments string
-
-func (a *arguments) UnmarshalJSON(data []byte) error {
-	if json.Unmarshal(data, (*string)(a)) != nil {
-		*a = arguments(data)
-	}
-	return nil
 }

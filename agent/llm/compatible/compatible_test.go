@@ -26,11 +26,7 @@ func TestCapIsSentUnderOneName(t *testing.T) {
 	for newCap, want := range map[bool]string{false: `"max_tokens":50`, true: `"max_completion_tokens":50`} {
 		fake := fakemodel.New("")
 		fake.Script(fakemodel.Say("hello"))
-		built, err := New(fakemodel.URL, "", fake.Client())
-		if err != nil {
-			t.Fatal(err)
-		}
-		m := built.(model)
+		m := New(fakemodel.URL, "", fake.Client()).(model)
 		m.newCap = newCap
 		if _, err := m.Complete(t.Context(), llm.Request{Model: "m", MaxTokens: 50, Messages: []llm.Message{{Role: llm.User, Text: "hi"}}}); err != nil {
 			t.Fatal(err)

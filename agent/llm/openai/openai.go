@@ -4,7 +4,9 @@ package openai
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
+	"strings"
 
 	"github.com/openai/openai-go/v3/option"
 	"github.com/openai/openai-go/v3/packages/param"
@@ -41,6 +43,14 @@ func (m model) Complete(ctx context.Context, r llm.Request) (llm.Reply, error) {
 	if r.MaxTokens > 0 {
 		params.MaxOutputTokens = param.NewOpt(int64(max(r.MaxTokens, minOutputTokens)))
 	}
+	if r.Temperature != nil {
+		params.Temperature = param.NewOpt(r.Temperature.Value)
+	}
+	if w := r.WebSearch; w != nil {
+		params.Tools = append(params.Tools, searchTool(w))
+		params.MaxToolCalls = param.NewOpt(int64(w.MaxUses)) // it counts built-in tools only
+		params.Include = []responses.ResponseIncludable{responses.ResponseIncludableWebSearchCallActionSources}
+	}
 	// The SDK's root client would read the environment and link in every other service.
 	service := responses.ResponseService{Options: m}
 	res, err := service.New(ctx, params)
@@ -74,13 +84,47 @@ func tools(offered []llm.Tool) []responses.ToolUnionParam {
 	return out
 }
 
+// searchTool always has a location: without one, the API searches from the United States.
+func searchTool(w *llm.WebSearch) responses.ToolUnionParam {
+	return responses.ToolUnionParam{OfWebSearch: &responses.WebSearchToolParam{
+		Type:         responses.WebSearchToolTypeWebSearch,
+		Filters:      responses.WebSearchToolFiltersParam{AllowedDomains: w.AllowedDomains},
+		UserLocation: param.Override[responses.WebSearchToolUserLocationParam](w.Location.Approximate()),
+	}}
+}
+
+func userMessage(m llm.Message) responses.ResponseInputItemUnionParam {
+	if len(m.Files) == 0 {
+		return responses.ResponseInputItemParamOfMessage(m.Text, responses.EasyInputMessageRoleUser)
+	}
+	var parts responses.ResponseInputMessageContentListParam
+	for _, f := range m.Files {
+		var part responses.ResponseInputContentUnionParam
+		if content := param.NewOpt(f.DataURL()); f.MediaType == llm.PDF {
+			// The API goes by the name's ending.
+			part.OfInputFile = &responses.ResponseInputFileParam{Filename: param.NewOpt(strings.TrimSuffix(f.Name, ".pdf") + ".pdf"), FileData: content}
+		} else {
+			part.OfInputImage = &responses.ResponseInputImageParam{ImageURL: content, Detail: responses.ResponseInputImageDetailAuto}
+		}
+		parts = append(parts, part)
+	}
+	parts = append(parts, responses.ResponseInputContentParamOfInputText(m.Text))
+	return responses.ResponseInputItemParamOfMessage(parts, responses.EasyInputMessageRoleUser)
+}
+
 func input(messages []llm.Message) responses.ResponseInputParam {
 	var items responses.ResponseInputParam
 	for _, m := range messages {
 		switch m.Role {
 		case llm.User:
-			items = append(items, responses.ResponseInputItemParamOfMessage(m.Text, responses.EasyInputMessageRoleUser))
+			items = append(items, userMessage(m))
 		case llm.Assistant:
+			if m.Echo != nil {
+				for _, item := range m.Echo.Items {
+					items = append(items, param.Override[responses.ResponseInputItemUnionParam](item))
+				}
+				continue
+			}
 			if m.Text != "" {
 				items = append(items, responses.ResponseInputItemParamOfMessage(m.Text, responses.EasyInputMessageRoleAssistant))
 			}
@@ -98,7 +142,8 @@ func input(messages []llm.Message) responses.ResponseInputParam {
 
 func reply(res *responses.Response) llm.Reply {
 	r := llm.Reply{
-		Message: llm.Message{Text: res.OutputText()},
+		Message: llm.Message{Text: res.OutputText(), Echo: echo(res.Output)},
+		Sources: sources(res.Output),
 		Usage:   llm.Usage{Input: int(res.Usage.InputTokens), Output: int(res.Usage.OutputTokens)},
 	}
 	switch {
@@ -118,6 +163,36 @@ func reply(res *responses.Response) llm.Reply {
 		}
 	}
 	return r
+}
+
+// echo keeps every item or none: the API refuses reasoning without what followed it.
+func echo(output []responses.ResponseOutputItemUnion) *llm.Echo {
+	var items []json.RawMessage
+	reasoned := false
+	for _, item := range output {
+		items = append(items, json.RawMessage(item.RawJSON()))
+		reasoned = reasoned || item.Type == "reasoning" && item.EncryptedContent != ""
+	}
+	if !reasoned {
+		return nil
+	}
+	return &llm.Echo{Items: items}
+}
+
+// sources lists the cited pages ahead of those that were only consulted.
+func sources(output []responses.ResponseOutputItemUnion) []llm.Source {
+	var cited, consulted []llm.Source
+	for _, item := range output {
+		for _, part := range item.Content {
+			for _, note := range part.Annotations {
+				cited = append(cited, llm.Source{URL: note.URL, Title: note.Title, Via: "openai"})
+			}
+		}
+		for _, page := range item.Action.Sources {
+			consulted = append(consulted, llm.Source{URL: page.URL, Via: "openai"})
+		}
+	}
+	return append(cited, consulted...)
 }
 
 // arguments returns a call's JSON text, whether or not it came wrapped in a string.

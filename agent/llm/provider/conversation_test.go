@@ -162,6 +162,7 @@ func TestAnthropicCachedTokensCount(t *testing.T) {
 		reply := r.complete(ask("go"), fakemodel.Raw(200, `{"stop_reason":"something_new",
 			"content":[{"type":"thinking","thinking":"hm"},{"type":"text","text":"a"},{"type":"text","text":"b"}],
 			"usage":{"input_tokens":1,"cache_read_input_tokens":20,"cache_creation_input_tokens":300,"output_tokens":4}}`))
+		reply.Message.Echo = nil
 		same(t, reply, llm.Reply{Message: llm.Message{Role: llm.Assistant, Text: "ab"}, Stop: llm.Done, Usage: llm.Usage{Input: 321, Output: 4}})
 	})
 }

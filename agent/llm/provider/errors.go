@@ -2,6 +2,7 @@ package provider
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +13,20 @@ import (
 
 	"hubbub/guardrails"
 )
+
+// typed makes any failure of a request one of those that llm.Model promises.
+func (s *server) typed(ctx context.Context, err error) error {
+	switch {
+	case errors.Is(ctx.Err(), context.Canceled):
+		return context.Canceled
+	case ctx.Err() != nil || errors.Is(err, context.DeadlineExceeded):
+		return s.timedOut()
+	}
+	if typed, ok := guardrails.AsError(err); ok {
+		return typed
+	}
+	return s.unusable(err)
+}
 
 // refused types a failure by its status alone. The server's words are only passed on.
 func (s *server) refused(status int, body []byte) error {
@@ -73,7 +88,7 @@ func (s *server) timedOut() error {
 
 func (s *server) oversized() error {
 	return s.failure(guardrails.UpstreamLLM,
-		fmt.Sprintf("sent more than the limit of %d MiB. Ask for fewer tokens.", maxAnswerBytes>>20), "")
+		fmt.Sprintf("sent more than the limit of %d MiB. Ask for fewer tokens.", s.maxAnswer>>20), "")
 }
 
 func (s *server) unusable(err error) error {

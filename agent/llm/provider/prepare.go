@@ -13,7 +13,8 @@ import (
 
 // prepare returns a copy of r without the oddities that some API would refuse.
 // History is sent again with every request, so a single one would end a thread.
-func prepare(r llm.Request) (llm.Request, error) {
+// The reader is the server and model that it is for.
+func prepare(r llm.Request, reader string) (llm.Request, error) {
 	switch {
 	case blank(r.Model):
 		return r, guardrails.Errorf(guardrails.Configuration, "No model is named. Set model beside provider.")
@@ -22,7 +23,7 @@ func prepare(r llm.Request) (llm.Request, error) {
 	}
 	r.Model, r.System = strings.TrimSpace(r.Model), strings.TrimSpace(r.System)
 	var err error
-	if r.Messages, err = prepareMessages(r.Messages); err != nil {
+	if r.Messages, err = prepareMessages(r.Messages, reader); err != nil {
 		return r, err
 	}
 	r.Tools, err = prepareTools(r.Tools)
@@ -31,9 +32,12 @@ func prepare(r llm.Request) (llm.Request, error) {
 
 func blank(text string) bool { return strings.TrimSpace(text) == "" }
 
-func prepareMessages(history []llm.Message) ([]llm.Message, error) {
+func prepareMessages(history []llm.Message, reader string) ([]llm.Message, error) {
 	out := make([]llm.Message, 0, len(history))
 	for _, m := range history {
+		if m.Echo != nil && m.Echo.From != reader {
+			m.Echo = nil
+		}
 		switch m.Role {
 		case llm.User, llm.ToolResult:
 			if blank(m.Text) {

@@ -5,10 +5,10 @@ package provider
 import (
 	"cmp"
 	"context"
-	"errors"
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 
 	"hubbub/agent/llm"
 	"hubbub/agent/llm/anthropic"
@@ -98,51 +98,52 @@ func (c Config) keyFault() string {
 	return ""
 }
 
-// New returns the model that c describes, without contacting it. It uses a copy
-// of client that follows no redirects; nil means http.DefaultClient.
+// New returns the model that c describes, without contacting it. It is also
+// an llm.Painter. It uses a copy of client that follows no redirects; nil means http.DefaultClient.
 func New(c Config, client *http.Client) (llm.Model, error) {
 	if err := c.Validate(); err != nil {
 		return nil, err
 	}
 	c = c.resolved()
-	m := model{server: newServer(c, cmp.Or(client, http.DefaultClient))}
+	m := &model{config: c, server: newServer(c, cmp.Or(client, http.DefaultClient))}
 	switch c.Type {
 	case "openai":
 		m.adapter = openai.New(c.BaseURL, c.APIKey, m.server)
 	case "anthropic":
 		m.adapter = anthropic.New(c.BaseURL, c.APIKey, m.server)
 	default:
-		var err error
-		if m.adapter, err = compatible.New(c.BaseURL, c.APIKey, m.server); err != nil {
-			return nil, err
-		}
+		m.adapter = compatible.New(c.BaseURL, c.APIKey, m.server)
 	}
 	return m, nil
 }
 
 type model struct {
+	config  Config
 	adapter llm.Model
 	server  *server
+	// fixedTemperature holds the names of the models that have refused one.
+	fixedTemperature sync.Map
 }
 
-func (m model) Complete(ctx context.Context, r llm.Request) (llm.Reply, error) {
-	r, err := prepare(r)
+func (m *model) Complete(ctx context.Context, r llm.Request) (llm.Reply, error) {
+	reader := m.config.Type + " " + m.server.host + " " + strings.TrimSpace(r.Model)
+	r, err := prepare(r, reader)
 	if err != nil {
+		return llm.Reply{}, err
+	}
+	if r, err = m.fit(r); err != nil {
 		return llm.Reply{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, llm.MaxWait)
 	defer cancel()
 	reply, err := m.adapter.Complete(ctx, r)
-	switch {
-	case err == nil:
-		return settle(r, reply), nil
-	case errors.Is(ctx.Err(), context.Canceled):
-		return llm.Reply{}, context.Canceled
-	case ctx.Err() != nil || errors.Is(err, context.DeadlineExceeded):
-		return llm.Reply{}, m.server.timedOut()
+	if r.Temperature != nil && r.Temperature.Option == "" && objectsTo(err, "temperature") {
+		m.fixedTemperature.Store(r.Model, true)
+		r.Temperature = nil
+		reply, err = m.adapter.Complete(ctx, r)
 	}
-	if typed, ok := guardrails.AsError(err); ok {
-		return llm.Reply{}, typed
+	if err != nil {
+		return llm.Reply{}, blame(r, m.server.typed(ctx, err))
 	}
-	return llm.Reply{}, m.server.unusable(err)
+	return settle(r, reply, reader), nil
 }

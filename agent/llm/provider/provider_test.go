@@ -26,6 +26,7 @@ func TestValidate(t *testing.T) {
 		"no user, password":        {Type: "compatible", BaseURL: "https://me:" + key + "@model.invalid"},
 		"a key belongs in apiKey":  {Type: "compatible", BaseURL: fakemodel.URL + "?key=" + key},
 		"remove /chat/completions": {Type: "compatible", BaseURL: fakemodel.URL + "/chat/completions"},
+		"prices must be":           {Type: "openai", APIKey: key, Prices: provider.Prices{Output: -1}},
 		"copy the key again":       {Type: "anthropic", APIKey: "“" + key + "”"},
 	} {
 		wantError(t, c.Validate(), guardrails.Configuration, words)

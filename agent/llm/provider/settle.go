@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/rand"
 	"encoding/json"
+	"slices"
 
 	"hubbub/agent/llm"
 )
@@ -14,8 +15,9 @@ const bytesPerToken = 4
 // settle makes an adapter's reply to r keep the promises of llm.Reply. An
 // adapter names the stop reason only if it is Truncated or Refused, because
 // some servers say "stop" even when they call tools.
-func settle(r llm.Request, reply llm.Reply) llm.Reply {
-	reply.Message.Role = llm.Assistant
+func settle(r llm.Request, reply llm.Reply, reader string) llm.Reply {
+	reply.Message.Role, reply.Sources = llm.Assistant, llm.Distinct(reply.Sources)
+	written := slices.Clone(reply.Message.Calls)
 	if reply.Usage.Input <= 0 {
 		reply.Usage.Input = r.Size() / bytesPerToken
 	}
@@ -32,7 +34,18 @@ func settle(r llm.Request, reply llm.Reply) llm.Reply {
 	default:
 		reply.Stop = llm.Done
 	}
+	switch {
+	case reply.Message.Echo == nil:
+	case reply.Stop == llm.Truncated || reply.Stop == llm.Refused || !slices.EqualFunc(written, reply.Message.Calls, needsNoMending):
+		reply.Message.Echo = nil
+	default:
+		reply.Message.Echo.From = reader
+	}
 	return reply
+}
+
+func needsNoMending(written, settled llm.Call) bool {
+	return written.ID == settled.ID && written.Name == llm.SafeName(written.Name) && !written.Malformed()
 }
 
 // settleCalls gives each call storable arguments and an id of its own: some
