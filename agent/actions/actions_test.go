@@ -2,6 +2,7 @@ package actions_test
 
 import (
 	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -84,11 +85,11 @@ func TestMaxTokens(t *testing.T) {
 
 func TestFailuresOfTheModel(t *testing.T) {
 	eachAction(t, func(r *rig, name string, with object, _ fakemodel.Reply) {
-		r.same(r.fails(guardrails.UpstreamLLM, "503", name, with, fakemodel.Status(503)).Retryable, true)
+		r.same(r.fails(guardrails.UpstreamLLM, "503", name, with, fakemodel.Status(503)), true)
 		if name == "ai.image" {
 			return
 		}
-		r.same(r.fails(guardrails.UpstreamLLM, `declined`, name, with, fakemodel.Refuse("a")).Retryable, false)
+		r.same(r.fails(guardrails.UpstreamLLM, `declined`, name, with, fakemodel.Refuse("a")), false)
 		r.fails(guardrails.BudgetExceeded, "Raise maxTokens", name, with, fakemodel.Say("").Truncated())
 		r.fails(guardrails.UpstreamLLM, "The model", name, with, fakemodel.Say(""))
 	})
@@ -102,13 +103,14 @@ func TestEmptyInputAsksNoModel(t *testing.T) {
 }
 
 func TestDescriptions(t *testing.T) {
+	authorOnly := []string{"provider", "model", "conversationKey", "shareConversation", "webSearch"}
 	for name, a := range actions.New(nil) {
 		d := a.Describe()
 		if d.Summary == "" || !d.Harmless || d.RiskOf(nil) != action.Read || d.Scratch != (name == "ai.extract" || name == "ai.image") {
 			t.Errorf("%s: %+v", name, d)
 		}
 		for _, p := range d.Params {
-			if p.About == "" || p.AuthorOnly != strings.Contains("provider model conversationKey shareConversation webSearch", p.Name) {
+			if p.About == "" || p.AuthorOnly != slices.Contains(authorOnly, p.Name) {
 				t.Errorf("%s: %+v", name, p)
 			}
 		}

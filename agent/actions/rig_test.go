@@ -119,14 +119,14 @@ func (r *rig) run(name string, with object, replies ...fakemodel.Reply) data.Obj
 }
 
 // fails also wants no output, and no request beyond those that are scripted.
-func (r *rig) fails(kind guardrails.ErrorType, words, name string, with object, replies ...fakemodel.Reply) *guardrails.Error {
+func (r *rig) fails(kind guardrails.ErrorType, words, name string, with object, replies ...fakemodel.Reply) (retryable bool) {
 	r.Helper()
 	result, err := r.try(name, with, replies...)
 	failure, ok := guardrails.AsError(err)
 	if !ok || failure.Type != kind || !strings.Contains(failure.Message, words) || result.Output != nil {
 		r.Fatalf("got %v and %#v, want %s with %q", result.Output, err, kind, words)
 	}
-	return failure
+	return failure.Retryable
 }
 
 func (r *rig) sent() fakemodel.Request {
