@@ -2,7 +2,6 @@ package loop
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -39,8 +38,9 @@ func (a *agent) use(ctx context.Context, id string, c llm.Call) (action.Outcome,
 	if i < 0 {
 		return a.refuse(c, guardrails.Errorf(guardrails.NotFound, "No tool named %.64q was offered.", c.Name)), nil
 	}
-	var arguments data.Object
-	if c.Malformed() || json.Unmarshal(c.Arguments, &arguments) != nil {
+	decoded, _ := data.Decode(c.Arguments)
+	arguments, isObject := decoded.(map[string]any)
+	if !isObject {
 		return a.refuse(c, guardrails.Errorf(guardrails.Validation, "The arguments of %s must be one JSON object.", c.Name)), nil
 	}
 	o := a.offers[i]

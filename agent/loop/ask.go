@@ -35,6 +35,9 @@ func (a *agent) ask(ctx context.Context, model *models.Session, request llm.Requ
 	if err != nil {
 		return llm.Message{}, err
 	}
+	if reply.Stop == llm.Truncated {
+		a.note(observed, "The model's reply was cut off at the limit on one response.")
+	}
 	return reply.Message, a.limits.overBudget(a.used)
 }
 

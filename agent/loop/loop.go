@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"hubbub/agent/llm"
 	"hubbub/agent/models"
@@ -55,7 +56,7 @@ func (a *agent) run(ctx context.Context) error {
 		return err
 	}
 	prompt := llm.Message{Role: llm.User, Text: start.Prompt}
-	a.offers, a.messages = start.Offers, append(start.Past, prompt)
+	a.offers, a.messages = start.Offers, append(slices.Clip(start.Past), prompt)
 	a.note(prompted, start.Prompt)
 
 	result, err := a.work(ctx)
@@ -146,8 +147,8 @@ func (a *agent) resolve(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	result := cmp.Or(said.Text, stopped) // it may have done nothing but ask for another tool
-	a.messages = append(request.Messages, llm.Message{Role: llm.Assistant, Text: result})
+	result := cmp.Or(strings.TrimSpace(said.Text), stopped) // it may have done nothing but ask for another tool
+	a.messages = append(a.messages, request.Messages[len(a.messages)], llm.Message{Role: llm.Assistant, Text: result})
 	return result, nil
 }
 

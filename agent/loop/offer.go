@@ -72,12 +72,10 @@ func gather(ctx context.Context, host action.Host, grants []grant, scoped bool) 
 	return offers, nil
 }
 
-// fits refuses a misspelt tool or property, which would leave the agent less
-// able, or more free, than its author meant.
+// fits refuses a misspelt property, which would leave the real one to the model.
 func (g grant) fits(tools []action.Tool) error {
-	if len(tools) == 0 {
-		return misconfigured("The agent's tool %s matches nothing. Name an action, CONNECTION.TOOL, "+
-			"or automation.ID for an automation marked `tool: true`.", g.glob)
+	if len(tools) == 0 { // the requester may use none of them
+		return nil
 	}
 	known := data.Object{}
 	for _, tool := range tools {
