@@ -54,6 +54,8 @@ type Assistant struct {
 	Channels map[string]Channel
 	// Model is nil if there is none.
 	Model llm.Model
+	// SignIn returns a short-lived link to the console, which works once tx has committed.
+	SignIn func(tx *store.Tx, who guardrails.Person) (string, error)
 	// Download fetches a file that came with a message in a thread.
 	Download func(ctx context.Context, thread conversation.Key, file conversation.Attachment) ([]byte, error)
 
@@ -127,6 +129,12 @@ func (t *turn) answer(overtook bool) (err error) {
 
 // begin handles a message that is not the answer to a question.
 func (t *turn) begin(intent intent) error {
+	if done, err := t.signIn(); done || err != nil {
+		return err
+	}
+	if done, err := t.aboutSchedules(intent); done || err != nil {
+		return err
+	}
 	if done, err := t.continueAgent(intent); done || err != nil {
 		return err
 	}
@@ -155,7 +163,7 @@ func (t *turn) begin(intent intent) error {
 	if intent.quiet && !reading.Exact {
 		return nil // people talk to each other in the bot's threads too
 	}
-	return t.request(reading)
+	return t.request(reading, t.newDraft())
 }
 
 var smallTalk = map[intentKind]string{

@@ -56,6 +56,8 @@ func (t *turn) press(c conversation.Click) (response conversation.Response, err 
 		}
 	case conversation.Edit, conversation.SubmitEdit:
 		return t.editApproval(c, ballot)
+	case conversation.Schedule:
+		err = t.pressSchedule(c)
 	case conversation.Stop:
 		_, err = t.Hub.Control(t.tx, t.who, id, engine.Stop)
 	case conversation.Resume:

@@ -41,6 +41,8 @@ type draft struct {
 	// Unsure has even a read-only automation confirmed.
 	Unsure bool        `json:"unsure,omitempty"`
 	Verb   engine.Verb `json:"verb,omitempty"`
+	// When makes it a schedule.
+	When *timing `json:"when,omitempty"`
 
 	Question question `json:"question"`
 }

@@ -20,8 +20,8 @@ import (
 )
 
 // request acts on a message that asks for something to be run.
-func (t *turn) request(reading Reading) error {
-	d, a := t.newDraft(), reading.Automation()
+func (t *turn) request(reading Reading, d *draft) error {
+	a := reading.Automation()
 	if a != nil {
 		if err := t.adopt(d, a, reading.Result); err != nil {
 			return err
@@ -182,7 +182,7 @@ func (t *turn) pursue(d *draft) error {
 		t.askFor(d, a, preview.Missing[0], warnings, preview.Missing[1:])
 	case !preview.Complete():
 		return t.pursue(d) // without the names that it does not know
-	case warnings == nil && (preview.NeedsApproval || a.Risk == spec.Read && !d.Unsure):
+	case warnings == nil && d.When == nil && (preview.NeedsApproval || a.Risk == spec.Read && !d.Unsure):
 		return t.start(d, "") // an approval's card shows every value, and stands in for the confirmation
 	default:
 		t.askToConfirm(d, preview, warnings)
@@ -235,8 +235,11 @@ func (t *turn) askToConfirm(d *draft, preview engine.Preview, warnings []string)
 		how = "with " + present.Inline(card.Facts)
 	}
 	card.Facts = slices.DeleteFunc(card.Facts, func(f conversation.Fact) bool {
-		return strings.Contains(" "+how+" ", " "+f.Value+" ") && len(f.Value) > 3
+		return strings.Contains(" "+how+" ", " "+f.Value+" ") && (len(f.Value) > 3 || preview.Confirm == "")
 	})
+	if d.When != nil {
+		how = present.Sentences(how, d.When.Words)
+	}
 	card.Text = present.Sentences(append(warnings, present.Sentences("Run", a.Name, how)+"?")...)
 	card.Buttons = []conversation.Button{{Label: "Run", Action: conversation.Confirm, Style: conversation.Primary}}
 	if slices.ContainsFunc(a.Inputs, func(in input.Spec) bool { return in.Type != input.File }) {
@@ -256,6 +259,9 @@ func (t *turn) confirm() error {
 	if a := t.Hub.Catalog.Get(d.Automation); a != nil && a.Digest != d.Definition {
 		d.Doubts = []input.Problem{{Message: "The automation has changed since I asked."}}
 		return t.pursue(d)
+	}
+	if d.When != nil {
+		return t.schedule(d)
 	}
 	return t.start(d, "Confirmed by "+t.who.Name+".")
 }

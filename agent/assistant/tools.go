@@ -130,6 +130,7 @@ func (s *session) propose(a *spec.Automation, proposed data.Object) error {
 	d := s.request
 	if d.Automation != a.ID {
 		d = s.newDraft()
+		d.When = s.request.When
 		if err := s.adopt(d, a, fill.Sentence(s.fillRequest(a, s.message.Text))); err != nil {
 			return err
 		}

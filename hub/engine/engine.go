@@ -32,6 +32,7 @@ type Parts struct {
 	Gate    *gate.Gate
 	Audit   audit.Log
 	Secrets map[string]string
+	Vault   *Vault
 	// Scratch is the folder that holds each run's own.
 	Scratch string
 	// AwaitConnection returns once a connection has listed its tools.

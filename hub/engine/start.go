@@ -27,6 +27,9 @@ type Request struct {
 	Origin     run.Origin
 	// IdempotencyKey makes a repeat of the request return the first one's run.
 	IdempotencyKey string
+	// Unconfirmed is set if the request comes from a model. The run then waits
+	// for the requester's confirmation, unless it only reads or needs an approval.
+	Unconfirmed bool
 
 	// prepare makes the run a child or a follow-up, ahead of the gate.
 	prepare func(*run.Run)

@@ -113,7 +113,9 @@ func (g *Gate) AdmitVoter(ctx context.Context, r *run.Run, approval *run.Approva
 	if err != nil {
 		return voter, err
 	}
-	if !voter.Reaches(r.Automation) {
+	if named, err := g.People.Among(ctx, voter, approval.Quorum.By, people.Fresh); err != nil {
+		return voter, err
+	} else if !named || !voter.Reaches(r.Automation) {
 		approvers = nil
 	}
 	return voter, approval.Quorum.Admits(voter, r.Requester, approvers)

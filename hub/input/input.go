@@ -1,8 +1,9 @@
 // Package input reads the values that an automation asks for. JSON, YAML defaults, form fields and chat
 // all pass through it, so a value means the same wherever it came from.
 //
-// Parsed values are canonical: a string, a bool, an int, a float64, or a []any of those. Parsing a
-// canonical value returns it unchanged. Errors are sentences for the person who gave the value.
+// Parsed values are canonical: a string, a bool, an int, a float64, a []any of those, or a JSON input's
+// object or list. Parsing a canonical value returns it unchanged. Errors are sentences for the person
+// who gave the value.
 package input
 
 import (
@@ -32,10 +33,11 @@ const (
 	URL      Type = "url"      // http or https
 	Person   Type = "person"   // whatever Context.Person returns
 	File     Type = "file"     // whatever Context.File returns
+	JSON     Type = "json"     // an object or a list, nested to any depth
 )
 
 // Types lists every input type.
-var Types = []Type{Text, Number, Boolean, Choice, Date, Month, Duration, Email, URL, Person, File}
+var Types = []Type{Text, Number, Boolean, Choice, Date, Month, Duration, Email, URL, Person, File, JSON}
 
 const (
 	maxBytes = 64 << 10
@@ -52,6 +54,8 @@ type Spec struct {
 	Pattern           *regexp.Regexp // already anchored
 	Min, Max          *float64
 	Multiple          bool
+	// Secret values are entered in a form only, and never shown.
+	Secret bool
 }
 
 // Context is what a value can depend on besides its own spelling.
@@ -82,6 +86,9 @@ func (e wrongKindError) Error() string {
 
 // Parse turns a string, bool, number or list into the input's canonical value.
 func (s Spec) Parse(raw any, c Context) (any, error) {
+	if s.Type == JSON {
+		return s.parseJSON(raw)
+	}
 	if s.Multiple {
 		return s.parseList(raw, c)
 	}

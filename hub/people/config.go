@@ -24,11 +24,13 @@ type Config struct {
 
 // Entry ties one person's accounts and token together.
 type Entry struct {
-	Slack string   `yaml:"slack"`
-	Teams string   `yaml:"teams"`
-	Email string   `yaml:"email"`
-	Token string   `yaml:"token"`
-	Only  []string `yaml:"only"`
+	Slack string `yaml:"slack"`
+	Teams string `yaml:"teams"`
+	Email string `yaml:"email"`
+	Token string `yaml:"token"`
+	// MCPToken opens /mcp, and nothing else.
+	MCPToken string   `yaml:"mcpToken"`
+	Only     []string `yaml:"only"`
 }
 
 func (e Entry) accounts() (accounts []string) {
@@ -96,6 +98,9 @@ func (c Config) Check(root yamlfile.Place) {
 		}
 		if entry.Token != "" {
 			claim(at.Key("token"), name, "token", entry.Token)
+		}
+		if entry.MCPToken != "" {
+			claim(at.Key("mcpToken"), name, "token", entry.MCPToken)
 		}
 		if at.Key("only").Written() && (len(entry.Only) == 0 || slices.ContainsFunc(entry.Only, func(g string) bool { return !guardrails.ValidGlob(g) })) {
 			at.Key("only").Faultf("only must list automation ids or globs, such as [deploy, report-*]")

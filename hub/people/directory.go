@@ -53,7 +53,10 @@ func New(config Config, sources map[string]Source) *Directory {
 			d.owners[handle] = name
 		}
 		if entry.Token != "" {
-			d.tokens[sha256.Sum256([]byte(entry.Token))] = name
+			d.tokens[sha256.Sum256([]byte(entry.Token))] = "token:" + name
+		}
+		if entry.MCPToken != "" {
+			d.tokens[sha256.Sum256([]byte(entry.MCPToken))] = "mcp:" + name
 		}
 	}
 	for name, members := range config.Groups {
@@ -67,11 +70,18 @@ func (d *Directory) Serves(address string) bool {
 	return d.sources[guardrails.Platform(address)] != nil
 }
 
-// ByToken returns the holder of an API token. Only digests are compared, so the
-// time it takes says nothing of any token.
-func (d *Directory) ByToken(token string) (guardrails.Person, bool) {
-	name, ok := d.tokens[sha256.Sum256([]byte(token))]
-	return d.listed(name, "token:"+name), ok
+// ByToken returns the holder of an API token.
+func (d *Directory) ByToken(token string) (guardrails.Person, bool) { return d.holder("token:", token) }
+
+// ByMCPToken returns the holder of an mcpToken.
+func (d *Directory) ByMCPToken(token string) (guardrails.Person, bool) {
+	return d.holder("mcp:", token)
+}
+
+// holder compares only digests, so the time it takes says nothing of any token.
+func (d *Directory) holder(kind, token string) (guardrails.Person, bool) {
+	name, ok := strings.CutPrefix(d.tokens[sha256.Sum256([]byte(token))], kind)
+	return d.listed(name, kind+name), ok
 }
 
 func (d *Directory) listed(name, via string) guardrails.Person {
@@ -82,9 +92,9 @@ func (d *Directory) listed(name, via string) guardrails.Person {
 // Identify returns the person behind an account, or behind an earlier Person's Via.
 func (d *Directory) Identify(ctx context.Context, via string, age Age) (guardrails.Person, error) {
 	platform, id, _ := strings.Cut(via, ":")
-	if platform == "token" {
+	if platform == "token" || platform == "mcp" {
 		p := d.listed(id, via)
-		if d.people[id].Token == "" {
+		if entry := d.people[id]; platform == "token" && entry.Token == "" || platform == "mcp" && entry.MCPToken == "" {
 			p.Standing = guardrails.Departed
 		}
 		return p, nil

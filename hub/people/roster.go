@@ -52,8 +52,9 @@ func (d *Directory) Expand(names []string) (entries guardrails.Roster, platformG
 
 // Among reports whether a list of people and groups names p.
 func (d *Directory) Among(ctx context.Context, p guardrails.Person, names []string, age Age) (bool, error) {
-	if entries, _ := d.Expand(names); entries.Has(p) {
-		return true, nil // whatever a look-up would add
+	// Being put in a platform's group, which many can do, does not name a guest.
+	if entries, _ := d.Expand(names); entries.Has(p) || p.Standing != guardrails.Member {
+		return entries.Has(p), nil
 	}
 	roster, err := d.Roster(ctx, names, age)
 	return roster.Has(p), err

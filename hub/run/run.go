@@ -49,6 +49,13 @@ type Origin struct {
 	Thread string `json:"thread,omitempty"`
 	// Text is the request in the requester's words.
 	Text string `json:"text,omitempty"`
+	// Trigger is "schedule" or "webhook" if nobody is present. Confirmations then
+	// go to the approvers.
+	Trigger string `json:"trigger,omitempty"`
+	// ThreadKey makes the runs of one automation that share it report in one thread.
+	ThreadKey string `json:"threadKey,omitempty"`
+	// Quiet runs say nothing unless they need someone or fail.
+	Quiet bool `json:"quiet,omitempty"`
 }
 
 // Run is one execution of an automation. Ended steps are in its journal, so its

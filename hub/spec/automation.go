@@ -40,21 +40,22 @@ type Automation struct {
 	// UsesScratch is set if the run needs its folder, run.dir.
 	UsesScratch bool
 
-	Name        string         `yaml:"name"`
-	Description string         `yaml:"description"`
-	Workspace   string         `yaml:"workspace"`
-	Collection  string         `yaml:"collection"`
-	Tags        []string       `yaml:"tags"`
-	Examples    []string       `yaml:"examples"`
-	Owner       string         `yaml:"owner"`
-	Risk        Risk           `yaml:"risk"`
-	Allow       []string       `yaml:"allow"`
-	Approval    *Approval      `yaml:"approval"`
-	Policies    []string       `yaml:"policies"`
-	IsTool      bool           `yaml:"tool"` // an agent may call it
-	Confirm     *template.Text `yaml:"confirm"`
-	Steps       []Step         `yaml:"steps"`
-	Report      *template.Text `yaml:"report"`
+	Name        string    `yaml:"name"`
+	Description string    `yaml:"description"`
+	Workspace   string    `yaml:"workspace"`
+	Collection  string    `yaml:"collection"`
+	Tags        []string  `yaml:"tags"`
+	Examples    []string  `yaml:"examples"`
+	Owner       string    `yaml:"owner"`
+	Risk        Risk      `yaml:"risk"`
+	Allow       []string  `yaml:"allow"`
+	Approval    *Approval `yaml:"approval"`
+	Policies    []string  `yaml:"policies"`
+	IsTool      bool      `yaml:"tool"` // an agent may call it
+	Triggers
+	Confirm *template.Text `yaml:"confirm"`
+	Steps   []Step         `yaml:"steps"`
+	Report  *template.Text `yaml:"report"`
 }
 
 // Tool is the name by which policy rules know the automation.

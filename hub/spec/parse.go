@@ -61,6 +61,7 @@ func Parse(source Source, name string, world World) (*Automation, yamlfile.Fault
 	p.checkNames(root.Key("confirm"), 0, a.Confirm.Expressions()...)
 	p.steps(root.Key("steps"))
 	p.checkNames(root.Key("report"), len(a.Steps), a.Report.Expressions()...)
+	p.triggers(root)
 	return a, file.Faults
 }
 

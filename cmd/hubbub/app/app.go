@@ -51,9 +51,9 @@ func New(setup Setup, s store.Store, chat *web.Chat) (*App, error) {
 	setup.models.Store = s
 	a.hub = hub.New(engine.Parts{
 		Store: s, Catalog: setup.Catalog, World: setup.World, Secrets: setup.Secrets, Scratch: scratch, Zone: setup.Zone,
-		Gate:            &gate.Gate{Policies: setup.Policies, People: people.New(setup.Config.Config.Config, sources), Masker: masker},
-		AwaitConnection: setup.connections.Await,
-		Audit:           audit.Log{Store: s, Masker: masker},
+		Gate:  &gate.Gate{Policies: setup.Policies, People: people.New(setup.Config.Config.Config, sources), Masker: masker},
+		Vault: engine.NewVault(setup.keyFile()), AwaitConnection: setup.connections.Await,
+		Audit: audit.Log{Store: s, Masker: masker},
 	})
 	helper := &assistant.Assistant{
 		Hub: a.hub, Channels: setup.Channels,

@@ -169,7 +169,7 @@ func (c *Config) checkAssistant(root yamlfile.Place) {
 func (c *Config) Masker() *guardrails.Masker {
 	tokens := connect.Secrets(c.Connections)
 	for _, person := range c.People {
-		tokens = append(tokens, person.Token)
+		tokens = append(tokens, person.Token, person.MCPToken)
 	}
 	for _, p := range c.Providers {
 		tokens = append(tokens, p.APIKey)

@@ -41,7 +41,11 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 		return nil
 	})
 	<-published
-	work.Go(func() error { return a.serveHTTP(ctx, listener) })
+	mux := a.routes(ctx)
+	a.startConsole(ctx, work, mux)
+	a.startTriggers(ctx, work, mux)
+	a.startOperations(ctx, work, mux)
+	work.Go(func() error { return serveHTTP(ctx, listener, mux) })
 	work.Go(func() error { return a.inbox.Work(ctx) })
 	work.Go(func() error { return a.inbox.Assistant.Work(ctx) })
 	work.Go(func() error { return a.inbox.Deliverer.Work(delivering) })
@@ -58,8 +62,8 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	return work.Wait()
 }
 
-func (a *App) serveHTTP(ctx context.Context, listener net.Listener) error {
-	server := &http.Server{Handler: a.routes(ctx), ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute}
+func serveHTTP(ctx context.Context, listener net.Listener, routes http.Handler) error {
+	server := &http.Server{Handler: routes, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	select {
@@ -75,7 +79,7 @@ func (a *App) serveHTTP(ctx context.Context, listener net.Listener) error {
 	return nil
 }
 
-func (a *App) routes(serving context.Context) http.Handler {
+func (a *App) routes(serving context.Context) *http.ServeMux {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {

@@ -59,12 +59,14 @@ func (s Setup) actions(configPath string) action.Set {
 	all[engine.ChildAction], all["web.fetch"] = engine.Child{}, webfetch.New(all["http"])
 	all["ai.agent"] = loop.New(s.models)
 	maps.Copy(all, actions.New(s.models))
-	maps.Copy(all, scoped.Actions(configPath, s.Automations, s.Store, s.scratch()))
+	maps.Copy(all, scoped.Actions(configPath, s.Automations, s.Store, s.scratch(), s.keyFile()))
 	maps.Copy(all, s.connections.Actions())
 	return all
 }
 
 func (s Setup) scratch() string { return s.Store + ".runs" }
+
+func (s Setup) keyFile() string { return s.Store + ".key" }
 
 // openModels contacts nobody. A provider with a fault is left out, and the config's check names it.
 func (s Setup) openModels() *models.Set {
