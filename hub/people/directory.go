@@ -92,12 +92,15 @@ func (d *Directory) listed(name, via string) guardrails.Person {
 // Identify returns the person behind an account, or behind an earlier Person's Via.
 func (d *Directory) Identify(ctx context.Context, via string, age Age) (guardrails.Person, error) {
 	platform, id, _ := strings.Cut(via, ":")
-	if platform == "token" || platform == "mcp" {
+	switch platform {
+	case "token", "mcp", "person":
 		p := d.listed(id, via)
-		if entry := d.people[id]; platform == "token" && entry.Token == "" || platform == "mcp" && entry.MCPToken == "" {
+		if entry, ok := d.people[id]; !ok || platform == "token" && entry.Token == "" || platform == "mcp" && entry.MCPToken == "" {
 			p.Standing = guardrails.Departed
 		}
 		return p, nil
+	case "automation":
+		return Unowned(id), nil
 	}
 	profile, err := lookUp(ctx, d, d.profiles, via, age, Source.Profile)
 	if err != nil {
@@ -114,6 +117,34 @@ func (d *Directory) Identify(ctx context.Context, via string, age Age) (guardrai
 	p.Name, p.Zone, p.Standing = cmp.Or(profile.Name, p.ID), profile.Zone, profile.Standing
 	p.Accounts, p.Emails = include(p.Accounts, via), include(p.Emails, email)
 	return p, nil
+}
+
+// Sole returns the roster entry of the one person whom a name stands for.
+func (d *Directory) Sole(name string) (entry string, ok bool) {
+	entries, platformGroups := d.Expand([]string{name})
+	if len(entries) != 1 || platformGroups != nil {
+		return "", false
+	}
+	_, listed := d.people[entries[0]]
+	return entries[0], listed || accountForm.MatchString(entries[0]) || emailForm.MatchString(entries[0])
+}
+
+// Absent returns the person behind a roster entry, for acting in their name. It
+// goes by their chat account where there is one, which tells when they have left.
+func (d *Directory) Absent(ctx context.Context, entry string) (guardrails.Person, error) {
+	account, err := d.Account(ctx, entry, "")
+	if err != nil {
+		return guardrails.Person{}, err
+	}
+	return d.Identify(ctx, cmp.Or(account, "person:"+entry), Recent)
+}
+
+// Unowned is who an automation acts as when it starts by itself and no one person
+// owns it. No list can name it, so it may do only what every member may. Only
+// marks it as a program, which no approver can be mistaken for.
+func Unowned(automation string) guardrails.Person {
+	via := "automation:" + automation
+	return guardrails.Person{ID: via, Name: automation, Via: via, Only: []string{"*"}}
 }
 
 func include(list []string, item string) []string {
