@@ -167,7 +167,8 @@ func TestNothingGoesOnAfterATimeout(t *testing.T) {
 	harness.OnEachPlatform(t, setup, func(t *testing.T, c *harness.Chat) {
 		card := askToResize(c)
 		c.Wait(9 * time.Minute)
-		c.Crash() // does not move the deadline
+		c.Want("Reminder: Resize Disk is still waiting")
+		c.Crash() // neither moves the deadline nor reminds again
 		c.WantSilence()
 		c.Wait(time.Minute)
 		c.Want("timed out waiting for approval", "Nobody decided within 10m", "Already done plan")

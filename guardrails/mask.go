@@ -83,3 +83,8 @@ func (m *Masker) Text(s string) string {
 	}
 	return out.String()
 }
+
+// With returns a Masker that hides these values too.
+func (m *Masker) With(secrets ...string) *Masker {
+	return &Masker{slices.Concat(m.forms, NewMasker(secrets...).forms)}
+}

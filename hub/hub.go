@@ -64,12 +64,14 @@ func (v View) AllSteps(tx *store.Tx) ([]run.Step, error) {
 		case i == v.Next && !v.Current.Began.IsZero():
 			step.Status, step.Attempts, step.StartedAt = run.Running, v.Current.Attempts, v.Current.Began
 		}
-		if fold := v.Spec.Steps[i].About.Fold; fold != nil && i == v.Next && len(v.Current.Timeline) > 0 && err == nil {
-			var published []data.Object
-			published, err = v.Published(tx)
-			step.Output = fold(published)
-		}
 		steps = append(steps, step)
+	}
+	// An agent that is under way, or was cut short, shows how far it has got.
+	if i := v.Next; err == nil && i < len(steps) && steps[i].Output == nil && v.Spec.Steps[i].About.Fold != nil {
+		var published []data.Object
+		if published, err = v.Published(tx); len(published) > 0 {
+			steps[i].Output = v.Spec.Steps[i].About.Fold(published)
+		}
 	}
 	return steps, err
 }

@@ -76,6 +76,7 @@ func TestTheAgentsOwnTimeLimitCancelsTheRun(t *testing.T) {
 		askToFix(c, twoRestarts)
 		card := c.Want("Approval needed")
 		c.Wait(9 * time.Minute)
+		c.Want("Reminder")
 		c.Crash()
 		c.WantSilence()
 		c.Wait(time.Minute)

@@ -113,3 +113,19 @@ func (s *showing) directly(approval *run.Approval) (places []bot.Destination, er
 	}
 	return places, nil
 }
+
+// remindCopies posts a reminder under each copy of an approval's card.
+func (s *showing) remindCopies(panel present.Panel) {
+	for i, place := range s.Copies[panel.Reminds.ID] {
+		copied := s.Sent[fmt.Sprint(panel.Reminds.ID, "-", i)]
+		if panel.Card.Notify = nil; place.Channel != "" {
+			panel.Card.Notify = s.mentions(panel.Reminds, place.Channel)
+		}
+		to := bot.Destination{Thread: copied.Thread}
+		if copied.ID != "" {
+			if err := s.put(fmt.Sprint(panel.Slot, "-", i), to, panel.Card); !settled(err, "post", bot.Outgoing{To: to}) {
+				s.note(err)
+			}
+		}
+	}
+}

@@ -12,11 +12,13 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/singleflight"
 
 	"hubbub/bot"
 	"hubbub/conversation"
 	"hubbub/guardrails"
 	"hubbub/hub"
+	"hubbub/hub/notice"
 	"hubbub/hub/run"
 	"hubbub/store"
 )
@@ -28,7 +30,8 @@ type Deliverer struct {
 	Hub       *hub.Hub
 	Platforms map[string]bot.Platform
 
-	busy atomic.Int32 // deliveries under way
+	busy    atomic.Int32       // deliveries under way
+	opening singleflight.Group // by threadKey, so that runs which share one open one thread
 }
 
 // Work delivers until ctx ends.
@@ -36,6 +39,7 @@ func (d *Deliverer) Work(ctx context.Context) error {
 	var jobs errgroup.Group
 	jobs.Go(func() error { return d.Hub.Store.Work(ctx, conversation.ReplyJob, workers, d.patiently(d.sendReplies)) })
 	jobs.Go(func() error { return d.Hub.Store.Work(ctx, run.ChangedJob, workers, d.patiently(d.showRun)) })
+	jobs.Go(func() error { return d.Hub.Store.Work(ctx, notice.Job, workers, d.patiently(d.sendNotice)) })
 	return jobs.Wait()
 }
 

@@ -3,6 +3,8 @@ package deliver
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"time"
@@ -13,6 +15,7 @@ import (
 	"hubbub/guardrails"
 	"hubbub/hub"
 	"hubbub/hub/action"
+	"hubbub/hub/data"
 	"hubbub/hub/run"
 	"hubbub/store"
 )
@@ -36,6 +39,7 @@ type showing struct {
 	run     present.Run
 	repeat  bool
 	changed bool
+	sealed  []int // the posts to erase, now that they are delivered
 	faults  []error
 }
 
@@ -61,15 +65,16 @@ func (d *Deliverer) showRun(ctx context.Context, job store.Job) (time.Time, erro
 		}
 		s.changed = s.Home.Channel != "" // spares each further try the look-up
 	}
-	home, again := s.Home, s.run.StatusDue()
-	s.show()
-	if s.changed {
-		tx := store.Begin(ctx, d.Hub.Store)
-		tx.Put(key, s.board)
-		if s.Home.Thread != home.Thread && s.Home.Thread != "" {
-			s.Home.Thread.AddRun(tx, r.ID)
-		}
-		s.faults = append(s.faults, tx.Commit())
+	again, shown := s.run.StatusDue(), false
+	for s.Home.Channel != "" && r.Origin.ThreadKey != "" && !shown {
+		_, _, _ = d.opening.Do(s.sharedThreadKey(), func() (any, error) { // the others wait, and then find the thread
+			shown = true
+			s.showAndSave(key)
+			return nil, nil
+		})
+	}
+	if !shown {
+		s.showAndSave(key)
 	}
 	for _, fault := range s.faults {
 		if limited, ok := errors.AsType[*bot.RateLimited](fault); ok {
@@ -79,6 +84,37 @@ func (d *Deliverer) showRun(ctx context.Context, job store.Job) (time.Time, erro
 		}
 	}
 	return again, cmp.Or(s.faults...)
+}
+
+func (s *showing) sharedThreadKey() string {
+	origin, sum := s.run.Origin, sha256.Sum256([]byte(s.run.Origin.ThreadKey))
+	return conversation.Key(origin.Channel).Record("keyed", s.run.Automation, hex.EncodeToString(sum[:]))
+}
+
+func (s *showing) showAndSave(key string) {
+	home, keyed := s.Home, s.Home.Channel != "" && s.run.Origin.ThreadKey != ""
+	if keyed {
+		var thread conversation.Key
+		if _, err := s.tx.Get(s.sharedThreadKey(), &thread); !s.note(err) {
+			return
+		} else if thread != "" {
+			s.Home = bot.Destination{Thread: thread}
+		}
+	}
+	if s.show(); !s.changed {
+		return
+	}
+	tx := store.Begin(s.ctx, s.Hub.Store)
+	tx.Put(key, s.board)
+	if s.Home.Thread != home.Thread && s.Home.Thread != "" {
+		if s.Home.Thread.AddRun(tx, s.run.ID); keyed {
+			tx.Put(s.sharedThreadKey(), s.Home.Thread)
+		}
+	}
+	for _, n := range s.sealed {
+		s.run.ForgetPost(tx, n)
+	}
+	s.note(tx.Commit())
 }
 
 func (s *showing) firstHome() (bot.Destination, error) {
@@ -147,6 +183,8 @@ func (s *showing) show() {
 	for _, panel := range panels {
 		if panel.Approval != nil {
 			s.showCopies(panel)
+		} else if panel.Reminds != nil {
+			s.remindCopies(panel)
 		}
 	}
 }
@@ -172,8 +210,8 @@ func (s *showing) postHome(panel present.Panel) error {
 	if s.Home == (bot.Destination{}) {
 		return nil
 	}
-	if panel.Approval != nil && panel.Approval.State == run.Waiting {
-		panel.Card.Notify = s.mentions(panel.Approval, s.Home.String())
+	if approval := cmp.Or(panel.Approval, panel.Reminds); approval != nil && approval.State == run.Waiting {
+		panel.Card.Notify = s.mentions(approval, s.Home.String())
 	}
 	err := s.put(panel.Slot, s.Home, panel.Card)
 	if sent := s.Sent[panel.Slot]; sent.ID != "" {
@@ -200,6 +238,9 @@ func (s *showing) deliverPost() error {
 		return err
 	}
 	slot, card := fmt.Sprint("post-", s.Posts), conversation.Card{Text: post.Text, Files: post.Files}
+	if revealed, err := s.Hub.Vault.Open(post.Sealed); err == nil && post.Sealed != "" { // else it goes masked
+		card.Text = data.Text(revealed)
+	}
 	to, err := s.destination(post)
 	switch {
 	case err != nil || post.Text == "" && post.Files == nil:
@@ -216,6 +257,9 @@ func (s *showing) deliverPost() error {
 	}
 	if err == nil {
 		delete(s.Sent, slot) // it is never edited
+		if post.Sealed != "" {
+			s.sealed = append(s.sealed, s.Posts)
+		}
 		s.Posts, s.changed = s.Posts+1, true
 	}
 	return err

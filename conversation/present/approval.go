@@ -12,8 +12,7 @@ import (
 // ApprovalCard draws one of the run's approvals.
 func (v Run) ApprovalCard(a *run.Approval) conversation.Card {
 	card := conversation.Card{
-		Text:  fmt.Sprintf("%s asked to run %s.", v.Requester.Name, v.Spec.Name),
-		Quote: v.Origin.Text, Facts: v.approvalValues(a), Output: a.Show,
+		Text: v.cause(), Quote: v.Origin.Text, Facts: v.approvalValues(a), Output: a.Show,
 	}
 	if a.Call != nil {
 		card.Text = Sentences(card.Text, fmt.Sprintf("Its agent wants to call %s with these values.", a.Tool))
@@ -40,9 +39,14 @@ func (v Run) ApprovalCard(a *run.Approval) conversation.Card {
 	default:
 		outcome := a.Outcome()
 		card.Title = v.Spec.Name
-		card.Text = lines(card.Text, strings.ToUpper(outcome[:1])+outcome[1:]+".", reason(a))
+		card.Text = lines(strings.ToUpper(outcome[:1])+outcome[1:]+".", reason(a), card.Text)
 	}
 	return card
+}
+
+// Reminder is the one reminder of an approval that is still waiting.
+func (v Run) Reminder(a *run.Approval) conversation.Card {
+	return conversation.Card{Text: fmt.Sprintf("Reminder: %s is still waiting for %s.", v.Spec.Name, v.awaited(a))}
 }
 
 func reason(a *run.Approval) string {

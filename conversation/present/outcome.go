@@ -16,7 +16,7 @@ import (
 
 func (v Run) outcome(tx *store.Tx) (card conversation.Card, err error) {
 	var journal []run.Step
-	if v.Status != run.Completed || v.Noted > 0 {
+	if v.Status != run.Completed || v.Noted > 0 || v.unclean() {
 		if journal, err = v.Steps(tx); err != nil {
 			return card, err
 		}
@@ -32,10 +32,26 @@ func (v Run) outcome(tx *store.Tx) (card conversation.Card, err error) {
 	if noted := v.titles(journal, run.Failed); noted != nil {
 		card.Facts = append(card.Facts, conversation.Fact{Name: "Failed, but the run went on", Value: And(noted)})
 	}
+	card.Facts = append(card.Facts, v.cleanup(journal)...)
 	for _, granted := range v.Grants() {
 		card.Note = Sentences(card.Note, v.changes(&granted))
 	}
 	return card, err
+}
+
+// cleanup says which of the `onFailure` and `finally` steps were done, and which failed.
+func (v Run) cleanup(journal []run.Step) (facts []conversation.Fact) {
+	titles := map[run.Status][]string{}
+	for i := v.Spec.Main; i < len(journal); i++ {
+		titles[journal[i].Status] = append(titles[journal[i].Status], v.Spec.Steps[i].Title())
+	}
+	if done := titles[run.Completed]; done != nil {
+		facts = append(facts, conversation.Fact{Name: "Cleaned up", Value: And(done)})
+	}
+	if failed := titles[run.Failed]; failed != nil {
+		facts = append(facts, conversation.Fact{Name: "⚠️ Cleanup failed", Value: And(failed)})
+	}
+	return facts
 }
 
 func (v Run) report(tx *store.Tx) (conversation.Card, error) {
@@ -59,7 +75,7 @@ func (v Run) failure(journal []run.Step) conversation.Card {
 	card := conversation.Card{
 		Title: "❌ " + v.Spec.Name + " failed", Text: cause, Output: output,
 		Facts: []conversation.Fact{
-			{Name: "Already done", Value: v.alreadyDone(journal)},
+			{Name: "Already done", Value: v.alreadyDone(journal) + v.partly(journal)},
 			{Name: "What to do next", Value: advice(v.Error)},
 			{Name: "Owner", Value: Owner(v.Spec)},
 		},
@@ -68,6 +84,12 @@ func (v Run) failure(journal []run.Step) conversation.Card {
 	}
 	if v.Error.Step != "" {
 		card.Text = fmt.Sprintf("It failed at %s. %s", v.position(), cause)
+	}
+	if len(output) < 200 && !strings.Contains(output, "\n") { // a tool's one line is the cause in plain words
+		card.Quote, card.Output = output, ""
+	}
+	if v.HasSecrets {
+		card.Buttons, card.Facts[1].Value = nil, "Its secret values have been erased, so ask for it afresh once the cause is mended."
 	}
 	return card
 }
@@ -112,9 +134,21 @@ func (v Run) cancellation(journal []run.Step) conversation.Card {
 	}
 	card.Facts = []conversation.Fact{{Name: "Already done", Value: v.alreadyDone(journal)}}
 	if v.Next < len(journal) && journal[v.Next].Attempts > 0 {
-		card.Facts = append(card.Facts, conversation.Fact{Name: "Cut short", Value: v.Spec.Steps[v.Next].Title()})
+		card.Facts = append(card.Facts, conversation.Fact{Name: "Cut short", Value: v.Spec.Steps[v.Next].Title() + v.partly(journal)})
 	}
 	return card
+}
+
+// partly says how much the step that did not finish had done, if it makes several calls.
+func (v Run) partly(journal []run.Step) string {
+	calls := v.Calls
+	for _, step := range journal {
+		calls -= min(step.Attempts, 1)
+	}
+	if calls <= 0 {
+		return ""
+	}
+	return fmt.Sprintf(" (the unfinished step had made calls of its own: %d)", calls)
 }
 
 // Account answers a question about the run. It has no buttons, since nothing
@@ -131,7 +165,7 @@ func (v Run) Account(tx *store.Tx) (conversation.Card, error) {
 	}
 	journal, err := v.Steps(tx)
 	card := conversation.Card{Text: v.Standing(), Facts: []conversation.Fact{{Name: "Done so far", Value: v.alreadyDone(journal)}}}
-	if v.Next+1 < len(v.Spec.Steps) && !v.StartedAt.IsZero() {
+	if v.Next+1 < v.Spec.Main && !v.StartedAt.IsZero() {
 		card.Facts = append(card.Facts, conversation.Fact{Name: "Next", Value: v.Spec.Steps[v.Next+1].Title()})
 	}
 	card.Facts = append(card.Facts, conversation.Fact{Name: "Owner", Value: Owner(v.Spec)})

@@ -61,8 +61,12 @@ func (v Run) stepTitle(id string) string {
 
 // position names the current step: step 2 of 3, “Send the email”.
 func (v Run) position() string {
-	next := min(v.Next, len(v.Spec.Steps)-1)
-	return fmt.Sprintf("step %d of %d, “%s”", next+1, len(v.Spec.Steps), v.Spec.Steps[next].Title())
+	next := min(v.Next, v.Spec.Main-1)
+	position := fmt.Sprintf("step %d of %d, “%s”", next+1, v.Spec.Main, v.Spec.Steps[next].Title())
+	if v.Current.Items > 1 {
+		position += fmt.Sprintf(", item %d of %d", v.Current.Item+1, v.Current.Items)
+	}
+	return position
 }
 
 func (v Run) titles(journal []run.Step, status run.Status) (titles []string) {

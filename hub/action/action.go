@@ -169,6 +169,8 @@ type Post struct {
 	Channel string `json:"channel,omitempty"` // the run's thread if empty
 	Private bool   `json:"private,omitempty"` // to the requester alone
 	Files   []File `json:"files,omitempty"`
+	// Sealed is Text with the run's own secrets left in, for the requester.
+	Sealed string `json:"sealed,omitempty"`
 }
 
 // File is an attachment.

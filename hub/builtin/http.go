@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"mime"
 	"net"
 	"net/http"
 	"net/http/httptrace"
@@ -16,33 +17,47 @@ import (
 	"time"
 
 	"code.dny.dev/ssrf"
+	"golang.org/x/net/html/charset"
 
 	"hubbub/guardrails"
 	"hubbub/hub/action"
 	"hubbub/hub/data"
 )
 
-// web is the `http` action. Its guarded client reaches only public addresses.
-type web struct{ open, guarded *http.Client }
+// web is the `http` action. Its guarded transport reaches only public addresses.
+type web struct{ open, guarded http.RoundTripper }
+
+// route picks a transport for each request of a call, since a redirect can lead anywhere.
+type route struct {
+	web
+	call action.Call
+}
+
+func (r route) RoundTrip(request *http.Request) (*http.Response, error) {
+	if r.call.OpenHost && !action.HostAllowed(r.call.List("allowHosts"), request.URL) {
+		return r.guarded.RoundTrip(request)
+	}
+	return r.open.RoundTrip(request)
+}
 
 func newWeb(dial Dial) web {
 	open := &net.Dialer{Timeout: 30 * time.Second}
 	guarded := &net.Dialer{Timeout: 30 * time.Second, Control: ssrf.New(ssrf.WithAnyPort()).Safe}
 	if dial != nil {
-		return web{newClient(dial, nil), newClient(dial, nil)}
+		return web{newTransport(dial, nil), newTransport(dial, nil)}
 	}
-	return web{newClient(open.DialContext, http.ProxyFromEnvironment), newClient(guarded.DialContext, nil)}
+	return web{newTransport(open.DialContext, http.ProxyFromEnvironment), newTransport(guarded.DialContext, nil)}
 }
 
 type proxyFunc = func(*http.Request) (*url.URL, error)
 
-func newClient(dial Dial, proxy proxyFunc) *http.Client {
-	return &http.Client{CheckRedirect: checkRedirect, Transport: &http.Transport{
+func newTransport(dial Dial, proxy proxyFunc) *http.Transport {
+	return &http.Transport{
 		DialContext: dial, Proxy: sendOnce(proxy), ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 64,
 		// A request sent just as the server drops an idle connection has an unknown
 		// outcome, so let go before the commonest server time-out, 5 s.
 		IdleConnTimeout: 4 * time.Second,
-	}}
+	}
 }
 
 // sentKey is the context key of a flag that says the request has gone out.
@@ -121,16 +136,13 @@ func (w web) Run(ctx context.Context, call action.Call) (action.Result, error) {
 	if err != nil {
 		return action.Result{}, guardrails.Errorf(guardrails.Validation, "The request could not be built: %v.", err)
 	}
-	client, host := w.open, request.URL.Hostname()
-	if call.OpenHost && !action.HostAllowed(call.List("allowHosts"), request.URL) {
-		client = w.guarded
-	}
+	client, host := http.Client{Transport: route{w, call}, CheckRedirect: checkRedirect}, request.URL.Hostname()
 
 	var body capture
 	response, err := client.Do(request)
 	if err == nil {
 		defer response.Body.Close()
-		_, err = io.Copy(&body, response.Body)
+		_, err = io.Copy(&body, asUTF8(response))
 	}
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err // without the URL, whose query may hold a key
@@ -138,7 +150,7 @@ func (w web) Run(ctx context.Context, call action.Call) (action.Result, error) {
 	switch {
 	case errors.Is(err, ssrf.ErrProhibitedIP):
 		return action.Result{}, guardrails.Errorf(guardrails.Forbidden,
-			"%s is a private address, and an input or a model chose it. To permit that, list the host in the step's allowHosts.", host)
+			"%s is or leads to a private address, and an input or a model chose it. To permit that, list the host in the step's allowHosts.", host)
 	case err != nil && sent.Load():
 		return action.Result{}, guardrails.Errorf(guardrails.OutcomeUnknown, "%s got the request, but its answer was lost (%v).", host, err)
 	case err != nil:
@@ -161,6 +173,15 @@ func (w web) Run(ctx context.Context, call action.Call) (action.Result, error) {
 
 // unescaped matches what authors write in a URL but HTTP cannot carry, such as é or a space.
 var unescaped = regexp.MustCompile(`[^\w.~!$&'()*+,;=:@/?%\[\]-]`)
+
+// asUTF8 decodes the body from the charset that the response names, if it names one.
+func asUTF8(response *http.Response) io.Reader {
+	_, params, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
+	if decoded, err := charset.NewReaderLabel(params["charset"], response.Body); err == nil {
+		return decoded
+	}
+	return response.Body
+}
 
 func newRequest(ctx context.Context, call action.Call) (*http.Request, error) {
 	method, body := http.MethodGet, call.Text("body")

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"time"
@@ -8,7 +9,6 @@ import (
 	"hubbub/guardrails"
 	"hubbub/hub/audit"
 	"hubbub/hub/data"
-	"hubbub/hub/gate"
 	"hubbub/hub/people"
 	"hubbub/hub/run"
 	"hubbub/hub/spec"
@@ -17,10 +17,12 @@ import (
 
 // A stint carries one run from a wait to its next wait or its end.
 type stint struct {
-	*Engine
+	*Engine  // root, or its copy that knows the run's secrets
+	root     *Engine
 	id       string
 	shutdown context.Context
 	steps    map[string]any // facts of the ended steps, read from the journal once
+	plan     *plan
 
 	// Set afresh by each turn.
 	tx         *store.Tx
@@ -40,7 +42,7 @@ func (e *Engine) advance(shutdown context.Context, job store.Job) (time.Time, er
 	e.interrupts.Store(job.Key, interrupt)
 	defer e.interrupts.Delete(job.Key)
 
-	s := &stint{Engine: e, id: job.Key, shutdown: shutdown}
+	s := &stint{Engine: e, root: e, id: job.Key, shutdown: shutdown}
 	var done *attempt
 	for failures := 0; ; {
 		err := store.Update(ctx, e.Store, func(tx *store.Tx) error { return s.turn(tx, done) })
@@ -54,6 +56,9 @@ func (e *Engine) advance(shutdown context.Context, job store.Job) (time.Time, er
 			time.Sleep(min(store.Backoff(failures), 5*time.Second))
 		case err != nil || s.next == nil:
 			return s.again, err
+		case s.run.Ending != nil: // no stop reaches the cleanup
+			done = s.next
+			done.perform(ctx)
 		default:
 			done = s.next
 			done.perform(interruptible)
@@ -72,44 +77,60 @@ func (s *stint) turn(tx *store.Tx, done *attempt) (err error) {
 		if s.waits() {
 			return nil
 		}
-		journal, err := r.Steps(tx)
-		if err != nil {
-			return err
-		}
-		s.steps = journalFacts(journal, s.automation)
-	}
-	if r.Current.InFlight {
-		posts := r.Posts
-		if err := s.conclude(done); err != nil || r.Status.Ended() {
+		if err := s.recall(); err != nil {
 			return s.refuse(err)
 		}
-		if r.SaveProgress(tx); r.Posts > posts {
-			r.Save(tx)
-		}
 	}
-	switch finished := r.Next == len(s.automation.Steps); {
-	case finished:
+	if r.Current.InFlight {
+		ending := r.Ending
+		if err := s.conclude(done); err != nil || r.Status.Ended() || r.Ending != ending {
+			return s.refuse(err)
+		}
+		r.SaveProgress(tx)
+	}
+	switch {
+	case r.Next == s.automation.Main && r.Ending == nil:
 		s.complete()
-	case r.StopBy != "":
+	case r.Halting() && r.StopBy != "":
 		s.cancel(tx, r, s.automation, run.Stopped)
-	case r.PauseBy != "":
+	case r.Halting():
 		r.Status = run.Paused
 		r.Save(tx)
 	case s.waits():
-	case s.shutdown.Err() != nil:
+	case s.shutdown.Err() != nil && r.Ending == nil:
 		s.again = time.Now()
+	case r.Ending != nil:
+		err = s.cleanUp()
 	default:
 		err = s.goOn(done == nil)
 	}
 	return s.refuse(err)
 }
 
-// waits reports whether the run has nothing to do yet, and ends an approval
-// whose time is up.
+// recall reads what the run has done so far.
+func (s *stint) recall() error {
+	informed, lost := s.root.confided(s.tx, s.run)
+	if lost == nil {
+		s.Engine = informed
+	}
+	journal, err := s.run.Steps(s.tx)
+	s.steps, s.plan = s.journalFacts(journal, s.automation), nil
+	if _, forGood := guardrails.AsError(lost); forGood && s.run.Ending != nil {
+		lost = nil // the cleanup does what it can without them
+	}
+	return cmp.Or(err, lost)
+}
+
+// waits reports whether the run has nothing to do yet. It also reminds of an
+// approval, and ends one whose time is up.
 func (s *stint) waits() bool {
 	switch approval := s.run.Pending(); {
 	case approval != nil && time.Now().Before(approval.ExpiresAt):
-		s.again = approval.ExpiresAt
+		if !time.Now().Before(approval.Due()) {
+			approval.Reminded = true
+			s.run.Save(s.tx)
+		}
+		s.again = approval.Due()
 	case approval != nil:
 		s.expire(s.tx, s.run, s.automation)
 	case s.run.Status == run.Paused, s.childIsBusy():
@@ -140,87 +161,21 @@ func (s *stint) goOn(afterWait bool) error {
 		if err != nil {
 			return err
 		}
-		if approval != nil && r.Granted("") == nil { // the policy has tightened since
+		if granted := r.Granted(""); approval != nil && (granted == nil || granted.Confirms) { // the policy has tightened since
 			s.proceed(s.tx, r, approval)
 			return nil
 		}
 	}
-	for ; r.Next < len(s.automation.Steps); r.Next++ {
+	if held, err := s.takeLock(facts, pass.Policy.Wait.Seconds()); !held || err != nil {
+		return err
+	}
+	for ; r.Next < s.automation.Main; r.Next++ {
 		if moved, err := s.begin(pass, facts); !moved || err != nil {
 			return err
 		}
 	}
 	s.complete()
 	return nil
-}
-
-// begin starts the next step or asks for its approval. It reports true if the
-// step is over already, without a call.
-func (s *stint) begin(pass *gate.Pass, facts map[string]any) (over bool, err error) {
-	r, step := s.run, &s.automation.Steps[s.run.Next]
-	with, wanted, err := s.arguments(step, facts)
-	if failure, ok := guardrails.AsError(err); ok && step.ContinueOnFailure {
-		r.Noted++
-		s.journal(run.Failed, nil, guardrails.Errorf(failure.Type, "%s", s.mask(failure.Message)))
-		return true, nil
-	} else if err != nil {
-		return false, s.atStep(err)
-	} else if !wanted {
-		s.journal(run.Skipped, nil, nil)
-		return true, nil
-	}
-	approval, err := pass.Step(s.tx.Context(), with, facts)
-	if err != nil {
-		return false, s.atStep(err)
-	}
-	if approval != nil && r.Granted(step.ID) == nil {
-		s.proceed(s.tx, r, approval)
-		return false, nil
-	}
-	if s.next, err = s.prepare(step, with, pass.Policy); err != nil {
-		return false, s.atStep(err)
-	}
-	if !s.next.call.Resumed {
-		r.Current.Attempts++
-		entry := r.Entry(audit.StepStarted)
-		entry.Who, entry.Step, entry.Values, entry.Detail = r.Requester.ID, step.ID, abridged(with.Masked(s.mask)), step.Action
-		s.Audit.Add(s.tx, entry)
-	}
-	if r.Status == run.Queued {
-		r.ResumedAt = time.Now().UTC()
-	}
-	r.Status, r.Current.InFlight, r.Current.Until, r.Current.LastError = run.Running, true, time.Time{}, ""
-	r.Current.Child = ""
-	r.SaveProgress(s.tx)
-	return false, nil
-}
-
-// arguments renders a step's `with`, unless its `if` is false.
-func (s *stint) arguments(step *spec.Step, facts map[string]any) (with data.Object, wanted bool, err error) {
-	if s.run.FollowUp != nil && s.run.Next != s.run.FollowUp.Step {
-		return nil, false, nil
-	}
-	if granted := s.run.Granted(step.ID); granted != nil {
-		with, err = approvedArguments(step, granted.Input, facts)
-		return with, true, err
-	}
-	if step.If != nil && s.run.Current.Began.IsZero() {
-		if wanted, err = step.If.Holds(facts); err != nil {
-			return nil, false, guardrails.Errorf(guardrails.Validation, "In if: %v.", err)
-		} else if !wanted {
-			return nil, false, nil
-		}
-	}
-	with, err = step.Render(facts)
-	return with, true, err
-}
-
-// atStep marks a refusal as the next step's.
-func (s *stint) atStep(err error) error {
-	if refusal, ok := guardrails.AsError(err); ok {
-		return &guardrails.Error{Type: refusal.Type, Retryable: refusal.Retryable, Message: refusal.Message, Step: s.automation.Steps[s.run.Next].ID}
-	}
-	return err
 }
 
 // refuse fails the run for something that `continueOnFailure` cannot override.
@@ -238,13 +193,19 @@ func (s *stint) refuse(err error) error {
 	if failure.Step != "" || !s.run.Current.Began.IsZero() {
 		s.journal(run.Failed, nil, &failure)
 	}
-	s.fail(s.tx, s.run, &failure)
+	if s.run.Ending != nil { // the rest of the cleanup is still owed
+		s.run.Next = s.run.Journaled
+		s.run.SaveProgress(s.tx)
+		s.again = time.Now()
+		return nil
+	}
+	s.fail(s.tx, s.run, s.automation, &failure)
 	return nil
 }
 
 func (s *stint) journal(status run.Status, output data.Object, failure *guardrails.Error) {
 	step := s.endStep(s.tx, s.run, s.automation, status, output, failure)
-	s.steps[step.ID] = stepFacts(step, &s.automation.Steps[s.run.Next])
+	s.steps[step.ID] = stepFacts(s.unmasked(step), &s.automation.Steps[s.run.Next])
 }
 
 // complete ends a run whose steps are all over. A fault in its report changes
@@ -260,22 +221,11 @@ func (s *stint) complete() {
 	if err != nil {
 		report.Text = a.Name + " finished, but its report could not be written: " + err.Error() + "."
 	}
-	for i := len(a.Steps) - 1; wording == nil && report.Text == "" && i >= 0; i-- {
+	for i := a.Main - 1; wording == nil && report.Text == "" && i >= 0; i-- {
 		gist, output := a.Steps[i].About.Gist, s.steps[a.Steps[i].ID].(map[string]any)["output"].(map[string]any)
 		report = run.Report{Text: data.Text(output[gist]), Raw: gist == "stdout" || gist == "body" || gist == "content"}
 	}
 	report.Text = s.mask(report.Text)
 	s.run.SetReport(s.tx, report)
-	s.end(s.tx, s.run, run.Completed, "")
-}
-
-// abridged keeps one step's large output, passed on to the next, out of the audit log.
-func abridged(with data.Object) data.Object {
-	const most = 64 << 10 // the limit of an input
-	return with.Rewrite(func(leaf data.Leaf) any {
-		if text, ok := leaf.Value.(string); ok && len(text) > most {
-			return text[:most] + "…"
-		}
-		return leaf.Value
-	})
+	s.end(s.tx, s.run, a, run.Completed)
 }

@@ -3,10 +3,10 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"path/filepath"
 	"runtime/debug"
-	"strings"
 	"time"
 
 	"hubbub/guardrails"
@@ -16,15 +16,11 @@ import (
 	"hubbub/hub/spec"
 )
 
-const (
-	maxAttempts = 4
-	firstPause  = time.Second // doubles with each attempt
-)
-
 // An attempt is one call of a step's action.
 type attempt struct {
 	action action.Action
 	call   action.Call
+	facts  map[string]any
 	setUp  func(context.Context) error // or nil
 	limit  time.Duration
 	late   *guardrails.Error // what passing the limit means
@@ -44,6 +40,9 @@ func (s *stint) prepare(step *spec.Step, with data.Object, policy guardrails.Pol
 	r, a := s.run, s.automation
 	runLate := guardrails.Errorf(guardrails.RunTimeout, "The run passed its time limit of %s.", span(policy.RunTimeout.Seconds()))
 	next := &attempt{limit: policy.RunTimeout.Seconds() - r.Spent, late: runLate, suspend: new(suspension)}
+	if r.Ending != nil {
+		next.limit = policy.RunTimeout.Seconds() // cleanup must not lack the time that the run has used up
+	}
 	if next.limit <= 0 {
 		return nil, runLate
 	}
@@ -59,7 +58,6 @@ func (s *stint) prepare(step *spec.Step, with data.Object, policy guardrails.Pol
 		next.late = guardrails.Errorf(guardrails.OutcomeUnknown, "The step timed out after %s and was stopped.", span(limit))
 	}
 	if r.Current.Began.IsZero() {
-		r.Calls++
 		r.Current.Began = time.Now().UTC()
 	}
 	if r.StartedAt.IsZero() {
@@ -68,16 +66,17 @@ func (s *stint) prepare(step *spec.Step, with data.Object, policy guardrails.Pol
 	next.setUp = func(ctx context.Context) error {
 		return errors.Join(s.vetConnection(ctx, a, step, with), s.prepareScratch(ctx, r, a))
 	}
+	pass := fmt.Sprint(r.Current.Item, ".", r.Current.Polls, "/")
 	next.call = action.Call{
 		With: with, Dir: filepath.Dir(a.Source.Path), Scratch: s.scratchOf(r.ID), Began: r.Current.Began,
 		Resumed:  !r.Current.Until.IsZero() && r.Current.LastError == "",
 		OpenHost: step.OpenHost, MaxWait: policy.Wait.Seconds(), Zone: s.ZoneOf(r.Requester),
-		ID: r.ID + "/" + step.ID, Workspace: a.Workspace, Requester: r.Requester.ID,
+		ID: fmt.Sprint(r.ID, "/", r.Scope(), "/", pass), Workspace: a.Workspace, Requester: r.Requester.ID,
 	}
 	if r.FollowUp != nil {
 		next.call.FollowUp = r.Origin.Text
 	}
-	h := &host{stint: s, run: r, policy: policy, suspend: next.suspend}
+	h := &host{stint: s, run: r, policy: policy, scope: pass, suspend: next.suspend}
 	next.call.Host = h
 	h.call = next.call
 	return next, nil
@@ -135,90 +134,4 @@ func (at *attempt) perform(ctx context.Context) {
 	default:
 		at.failure = guardrails.Errorf(guardrails.Internal, "%v", err)
 	}
-}
-
-// conclude records how the step in flight ended. With no attempt to go by,
-// the process that made it has died.
-func (s *stint) conclude(at *attempt) error {
-	r, step := s.run, &s.automation.Steps[s.run.Next]
-	if at == nil && step.About.Durable {
-		at = &attempt{suspended: true} // its journal knows how far it got
-	} else if at == nil {
-		at = &attempt{failure: guardrails.Errorf(guardrails.OutcomeUnknown, "hubbub went down while the step was running.")}
-	}
-	r.Current.InFlight, r.Spent = false, r.Spent+at.took
-	if !at.suspended {
-		s.endAttempt(at)
-		return nil
-	}
-	r.Current.Until = time.Now()
-	if at.suspend == nil || r.StopBy != "" || r.PauseBy != "" {
-		return nil
-	}
-	return (*at.suspend)(s.tx, r)
-}
-
-func (s *stint) endAttempt(at *attempt) {
-	r, step := s.run, &s.automation.Steps[s.run.Next]
-	output := at.result.Output.Masked(s.mask)
-	if at.failure == nil {
-		if r.Current.Until = at.result.Until; !r.Current.Until.IsZero() {
-			return
-		}
-		if at.result.Post != nil {
-			r.AddPost(s.tx, s.maskPost(*at.result.Post))
-		}
-		s.journal(run.Completed, output, nil)
-		r.Next++
-		return
-	}
-
-	failure, again := guardrails.Errorf(at.failure.Type, "%s", brief(s.mask(at.failure.Message))), at.failure.Retryable && step.RetryOnFailure
-	repeatable := step.Idempotent || step.About.Harmless || s.automation.Risk == spec.Read
-	if failure.Type == guardrails.OutcomeUnknown && repeatable && !step.About.Durable {
-		// Doing it twice does no harm, so this is an ordinary failure.
-		failure, again = guardrails.Errorf(guardrails.UpstreamTool, "%s", failure.Message), step.RetryOnFailure || at.failure != at.late
-	}
-	switch {
-	case r.StopBy != "":
-		s.journal(run.Cancelled, output, nil)
-		s.cancel(s.tx, r, s.automation, run.Stopped)
-	case at.cancelled != "":
-		if at.cancelled == run.ApprovalTimeout {
-			r.Error = failure
-		}
-		s.journal(run.Cancelled, output, r.Error)
-		s.cancel(s.tx, r, s.automation, at.cancelled)
-	case again && r.Current.Attempts < maxAttempts:
-		r.Current.Until, r.Current.LastError = time.Now().Add(firstPause<<(r.Current.Attempts-1)), failure.Message
-	case step.ContinueOnFailure && failure.Type != guardrails.RunTimeout:
-		s.journal(run.Failed, output, failure)
-		r.Next++
-		r.Noted++
-	default:
-		s.journal(run.Failed, output, failure)
-		s.fail(s.tx, r, failure)
-	}
-}
-
-func (e *Engine) maskPost(post action.Post) action.Post {
-	masked := action.Post{Text: e.mask(post.Text), Channel: post.Channel, Private: post.Private}
-	for _, file := range post.Files {
-		masked.Files = append(masked.Files, action.File{Name: file.Name, Content: []byte(e.mask(string(file.Content)))})
-	}
-	return masked
-}
-
-// brief keeps an error's first line and the end of the output after it, which
-// is where programs say what went wrong. The step's output has all of it.
-func brief(message string) string {
-	const most = 600
-	cause, output, _ := strings.Cut(message, "\n")
-	if output = strings.TrimSpace(output); len(output) > most {
-		output = "…" + strings.ToValidUTF8(output[len(output)-most:], "")
-	}
-	if len(cause) > most {
-		cause = strings.ToValidUTF8(cause[:most], "") + "…"
-	}
-	return strings.TrimSpace(cause + "\n" + output)
 }

@@ -86,16 +86,16 @@ func (h *host) runChild(ctx context.Context, id string, inputs data.Object) (act
 		}
 		return awaitChild(p.run.ID, func(tx *store.Tx, parent *run.Run) error {
 			child := *p.run
-			child.Usage = parent.Usage
 			entry := child.Entry(audit.Requested)
 			entry.Who, entry.Where, entry.Values = child.Requester.ID, "run:"+parent.ID, child.Inputs
 			h.Audit.Add(tx, entry)
 			h.keepDefinition(tx, p.Automation)
+			err := p.engine.keepSecrets(tx, &child)
 			h.proceed(tx, &child, p.approval)
-			return nil
+			return err
 		})
 	}
-	child, a, err := h.Engine.Load(h.reads(), record.Run)
+	child, a, err := h.root.Load(h.reads(), record.Run)
 	switch {
 	case err != nil:
 		return action.Result{}, err
@@ -103,7 +103,7 @@ func (h *host) runChild(ctx context.Context, id string, inputs data.Object) (act
 		return awaitChild(child.ID, func(*store.Tx, *run.Run) error { return nil })
 	case child.Status == run.Failed && record.Try != try: // a retry goes on from the child's failed step
 		return awaitChild(child.ID, func(tx *store.Tx, _ *run.Run) error {
-			child, a, err := h.Engine.Load(tx, record.Run)
+			child, a, err := h.root.Load(tx, record.Run)
 			if err != nil {
 				return err
 			}
@@ -126,7 +126,7 @@ func (h *host) collect(child *run.Run, a *spec.Automation) (result action.Result
 		}
 		return err
 	})
-	result.Output = data.Object{"run": child.ID, "report": report.Text, "steps": journalFacts(journal, a)}
+	result.Output = data.Object{"run": child.ID, "report": report.Text, "steps": h.root.journalFacts(journal, a)}
 	switch {
 	case err != nil || child.Status == run.Completed:
 		return result, err
@@ -143,17 +143,27 @@ func (h *host) collect(child *run.Run, a *spec.Automation) (result action.Result
 func (e *Engine) previewChild(ctx context.Context, parent *run.Run, a *spec.Automation, id string, inputs data.Object) (Preview, error) {
 	lineage := &run.Lineage{Parent: parent.ID, Depth: 1, Policies: e.Gate.Covering(a)}
 	if above := parent.Lineage; above != nil {
-		lineage.Depth, lineage.Policies = above.Depth+1, slices.Concat(above.Policies, lineage.Policies)
+		lineage.Depth, lineage.Policies, lineage.Locks = above.Depth+1, slices.Concat(above.Policies, lineage.Policies), slices.Clip(above.Locks)
+	}
+	if parent.Lock != nil {
+		lineage.Locks = append(lineage.Locks, parent.Lock.Digest)
 	}
 	if lineage.Depth > maxDepth {
 		return Preview{}, guardrails.Errorf(guardrails.BudgetExceeded, "Automations can run one another only %d deep.", maxDepth)
 	}
 	p, err := e.preview(ctx, Request{
 		By: Caller{Person: parent.Requester}, Automation: id, Inputs: inputs, Origin: parent.Origin,
-		prepare: func(r *run.Run) { r.Lineage, r.Usage = lineage, parent.Usage },
+		prepare: func(r *run.Run) {
+			if r.Lineage = lineage; parent.Ending == nil { // cleanup has budgets of its own
+				r.Usage = parent.Usage
+			}
+		},
 	})
 	if err == nil && !p.Complete() {
 		err = invalidInputs(p.Automation, p.Missing, p.Problems)
+	}
+	if err == nil && !data.Equal(p.run.Inputs, p.run.Inputs.Masked(e.mask)) {
+		err = guardrails.Errorf(guardrails.Configuration, "A secret would be recorded as an input of %s. Mark that input `secret: true`.", p.Automation.Name)
 	}
 	return p, err
 }

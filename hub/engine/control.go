@@ -33,9 +33,9 @@ func (v Verb) AppliesTo(r *run.Run) error {
 	applies, kind := false, guardrails.Conflict
 	switch v {
 	case Stop:
-		applies = !r.Status.Ended()
+		applies = !r.Status.Ended() && r.Ending == nil
 	case Pause:
-		applies = (r.Status == run.Queued || r.Status == run.Running) && r.PauseBy == ""
+		applies = (r.Status == run.Queued || r.Status == run.Running) && r.PauseBy == "" && r.Ending == nil
 	case Resume:
 		applies, kind = r.PauseBy != "", guardrails.RunNotResumable
 	case Retry:
@@ -44,7 +44,11 @@ func (v Verb) AppliesTo(r *run.Run) error {
 	if applies {
 		return nil
 	}
-	return guardrails.Errorf(kind, "I cannot %s that run, because it is %s.", v, strings.ReplaceAll(string(r.Status), "_", " "))
+	state := strings.ReplaceAll(string(r.Status), "_", " ")
+	if r.Ending != nil && !r.Status.Ended() {
+		state = "cleaning up"
+	}
+	return guardrails.Errorf(kind, "I cannot %s that run, because it is %s.", v, state)
 }
 
 // MayControl reports whether someone is the run's requester, its automation's
@@ -105,7 +109,7 @@ func (e *Engine) control(tx *store.Tx, by Caller, r *run.Run, a *spec.Automation
 func (e *Engine) stop(tx *store.Tx, by Caller, r *run.Run, a *spec.Automation) error {
 	if r.Current.Child != "" {
 		child, definition, err := e.Load(tx, r.Current.Child)
-		if err == nil && !child.Status.Ended() {
+		if err == nil && Stop.AppliesTo(child) == nil {
 			err = e.stop(tx, by, child, definition)
 		}
 		if err != nil && !guardrails.IsType(err, guardrails.NotFound) {
@@ -131,12 +135,15 @@ func (e *Engine) stop(tx *store.Tx, by Caller, r *run.Run, a *spec.Automation) e
 
 // retry opens a new round, in which the gate asks for its approvals again.
 func (e *Engine) retry(tx *store.Tx, by Caller, r *run.Run, a *spec.Automation, entry audit.Entry) error {
+	if r.HasSecrets {
+		return guardrails.Errorf(guardrails.RunNotResumable, "That run's secret values were erased when it ended. Start it afresh.")
+	}
 	journal, err := r.Steps(tx)
 	if err != nil {
 		return err
 	}
 	r.Retries = append(r.Retries, run.Retry{By: by.Name, Error: r.Error})
-	r.Error, r.EndedAt, r.Usage = nil, time.Time{}, run.Usage{}
+	r.Error, r.Ending, r.EndedAt, r.Usage = nil, nil, time.Time{}, run.Usage{}
 	for _, step := range journal[:r.Next] { // the failed step counts once, however often it is tried
 		r.Calls += min(step.Attempts, 1)
 	}
@@ -152,7 +159,7 @@ func (e *Engine) retry(tx *store.Tx, by Caller, r *run.Run, a *spec.Automation, 
 		return err
 	}
 	e.Audit.Add(tx, entry)
-	r.ReopenStep(tx)
+	r.Reopen(tx)
 	e.proceed(tx, r, approval)
 	return nil
 }

@@ -10,10 +10,12 @@ import (
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
+	"golang.org/x/sync/errgroup"
 
 	"hubbub/guardrails"
 	"hubbub/hub/audit"
 	"hubbub/hub/catalog"
+	"hubbub/hub/data"
 	"hubbub/hub/gate"
 	"hubbub/hub/people"
 	"hubbub/hub/run"
@@ -44,6 +46,12 @@ type Parts struct {
 // Engine runs automations.
 type Engine struct {
 	Parts
+	*caches
+	// known holds one run's secrets, in the copy of the engine that works on that run.
+	known data.Object
+}
+
+type caches struct {
 	retired    *lru.Cache[string, *spec.Automation] // definitions that only runs still have
 	stored     sync.Map                             // digests whose source is known to be in the store
 	interrupts sync.Map                             // run id to the context.CancelFunc of its step
@@ -53,12 +61,15 @@ type Engine struct {
 // New returns an Engine. Runs advance only while Work is running.
 func New(parts Parts) *Engine {
 	retired, _ := lru.New[string, *spec.Automation](256) // fails only for a size below 1
-	return &Engine{Parts: parts, retired: retired}
+	return &Engine{Parts: parts, caches: &caches{retired: retired}}
 }
 
 // Work advances runs until ctx ends, and then lets the steps under way finish.
 func (e *Engine) Work(ctx context.Context) error {
-	return e.Store.Work(ctx, run.AdvanceJob, maxActive, e.advance)
+	var jobs errgroup.Group
+	jobs.Go(func() error { return e.Store.Work(ctx, run.AdvanceJob, maxActive, e.advance) })
+	jobs.Go(func() error { return e.Store.Work(ctx, lockJob, 16, e.handOn) })
+	return jobs.Wait()
 }
 
 // Load returns a run and the definition that it was requested with.

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"maps"
 	"path/filepath"
 	"time"
 
@@ -32,7 +33,16 @@ func (e *Engine) facts(r *run.Run, a *spec.Automation, steps map[string]any) map
 	for _, in := range a.Inputs {
 		if inputs[in.Name] = r.Inputs[in.Name]; in.Type == input.File && r.Inputs[in.Name] != nil {
 			inputs[in.Name] = data.Map(r.Inputs[in.Name], func(reference any) any { return e.uploadPath(r, data.Text(reference)) })
+		} else if in.Secret {
+			inputs[in.Name] = e.known[inputSecret(in.Name)]
 		}
+	}
+	status, failure := r.Status, ""
+	if r.Ending != nil {
+		status = r.Ending.Status
+	}
+	if r.Error != nil {
+		failure = r.Error.Message
 	}
 	return map[string]any{
 		"inputs": inputs, "steps": steps, "secrets": secrets,
@@ -40,6 +50,7 @@ func (e *Engine) facts(r *run.Run, a *spec.Automation, steps map[string]any) map
 		"run": map[string]any{
 			"id": r.ID, "automation": r.Automation, "dir": e.scratchOf(r.ID),
 			"channel": r.Origin.Channel, "conversationKey": cmp.Or(r.Origin.Thread, "run:"+r.ID),
+			"status": string(status), "error": failure,
 		},
 	}
 }
@@ -49,7 +60,7 @@ func (e *Engine) facts(r *run.Run, a *spec.Automation, steps map[string]any) map
 func stepFacts(step run.Step, defined *spec.Step) map[string]any {
 	output := map[string]any(step.Output)
 	if output == nil {
-		output = map[string]any{}
+		output = map[string]any{itemsField: nil}
 		for _, name := range defined.About.Outputs {
 			output[name] = nil
 		}
@@ -61,12 +72,21 @@ func stepFacts(step run.Step, defined *spec.Step) map[string]any {
 	return facts
 }
 
-func journalFacts(journal []run.Step, a *spec.Automation) map[string]any {
+func (e *Engine) journalFacts(journal []run.Step, a *spec.Automation) map[string]any {
 	steps := make(map[string]any, len(journal))
 	for i, step := range journal {
-		steps[step.ID] = stepFacts(step, &a.Steps[i])
+		steps[step.ID] = stepFacts(e.unmasked(step), &a.Steps[i])
 	}
 	return steps
+}
+
+// unmasked gives a sensitive step its real output back.
+func (e *Engine) unmasked(step run.Step) run.Step {
+	if hidden, ok := e.known[stepSecret(step.ID)].(map[string]any); ok && step.Output != nil {
+		step.Output = maps.Clone(step.Output)
+		maps.Copy(step.Output, hidden)
+	}
+	return step
 }
 
 // confirmation renders the author's `confirm`, with dates and months in words.

@@ -11,7 +11,7 @@ import (
 
 // AgentStep returns the index of the run's last step that was an agent and ran, or -1.
 func AgentStep(r *run.Run, a *spec.Automation) int {
-	for i, step := range slices.Backward(a.Steps[:min(r.Next+1, len(a.Steps))]) {
+	for i, step := range slices.Backward(a.Steps[:min(r.Next+1, a.Main)]) {
 		if step.About.Fold != nil && !r.StartedAt.IsZero() {
 			return i
 		}
@@ -28,7 +28,7 @@ func (e *Engine) FollowUp(tx *store.Tx, by Caller, id string, origin run.Origin)
 	}
 	step := AgentStep(earlier, a)
 	request := Request{By: by, Automation: earlier.Automation, Inputs: earlier.Inputs, Origin: origin, prepare: func(r *run.Run) {
-		r.Next, r.FollowUp = step, &run.FollowUp{Run: earlier.ID, Step: step}
+		r.Next, r.Journaled, r.FollowUp = step, step, &run.FollowUp{Run: earlier.ID, Step: step}
 	}}
 	permitted, err := e.MayControl(tx.Context(), by.Person, earlier, a)
 	switch current := e.Catalog.Get(a.ID); {
@@ -39,7 +39,7 @@ func (e *Engine) FollowUp(tx *store.Tx, by Caller, id string, origin run.Origin)
 		err = guardrails.Errorf(guardrails.RunNotResumable, "That run cannot be continued, as it did not complete or %s has changed. Start it afresh.", a.Name)
 	}
 	if err != nil {
-		return nil, e.Audit.Refusal(tx.Context(), request.entry(), err)
+		return nil, e.Audit.Refusal(tx.Context(), e.requestEntry(request), err)
 	}
 	r, err := e.Start(tx, request)
 	if err != nil {

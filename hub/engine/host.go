@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"strconv"
 	"strings"
 	"time"
 
@@ -22,7 +21,7 @@ type host struct {
 	run    *run.Run
 	policy guardrails.Policy
 	call   action.Call
-	// scope keeps the journal of a tool apart from that of the agent that calls it.
+	// scope keeps apart the journals of each item, each poll, and each tool that an agent calls.
 	scope string
 	// suspend is what the run is to wait for, once the action has returned ErrSuspended.
 	suspend *suspension
@@ -46,7 +45,7 @@ func (h *host) suspendUntil(until time.Time) error {
 }
 
 func (h *host) key(runID, kind, name string) string {
-	return run.JournalKey(runID, kind, strconv.Itoa(h.run.Next), h.scope+name)
+	return run.JournalKey(runID, kind, h.run.Scope(), h.scope+name)
 }
 
 func (h *host) reads() *store.Tx { return store.Begin(context.WithoutCancel(h.shutdown), h.Store) }

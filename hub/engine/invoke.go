@@ -102,9 +102,9 @@ func (in *invocation) repeatable() bool {
 // admit takes a call through the gate, and marks it as in flight.
 func (h *host) admit(tx *store.Tx, r *run.Run, in *invocation) error {
 	switch {
-	case r.StopBy != "":
+	case r.Halting() && r.StopBy != "":
 		return context.Canceled
-	case r.PauseBy != "" || h.shutdown.Err() != nil:
+	case r.Halting() || h.shutdown.Err() != nil:
 		return h.suspendUntil(time.Now())
 	case time.Now().Before(in.record.Until):
 		return h.suspendUntil(in.record.Until)
@@ -269,10 +269,9 @@ func (h *host) settle(in *invocation, result action.Result, failure *guardrails.
 	return outcome, h.change(func(tx *store.Tx, r *run.Run) error {
 		tx.Put(h.key(h.id, "call", in.ID), callRecord{Outcome: &outcome})
 		h.Audit.Add(tx, h.callEntry(event, in, detail))
-		if result.Post != nil && failure == nil {
-			r.AddPost(tx, h.maskPost(*result.Post))
-			r.Save(tx)
+		if failure != nil {
+			return nil
 		}
-		return nil
+		return h.post(tx, r, result.Post)
 	})
 }

@@ -21,6 +21,13 @@ var errSecretEdited = guardrails.Errorf(guardrails.Validation, "A value with a s
 // revise validates changes to an approval's values and takes them through the
 // gate. It returns the approval that they need, or nil if nothing changes.
 func (e *Engine) revise(s sitting, changes data.Object) (*run.Approval, error) {
+	if len(changes) == 0 {
+		return nil, nil
+	}
+	e, err := e.confided(s.tx, s.run)
+	if err != nil {
+		return nil, err
+	}
 	changes = changes.Masked(e.mask) // a secret that is typed in is refused like one that is copied
 	maps.DeleteFunc(changes, func(name string, value any) bool {
 		old, known := s.approval.Input[name]
@@ -59,21 +66,66 @@ func (e *Engine) reviseStart(s sitting, pass *gate.Pass, changes data.Object) (d
 	if secretLeaves(changes) != nil {
 		return nil, nil, errSecretEdited
 	}
-	var changed []input.Spec
-	for name := range changes {
-		in, err := input.Find(s.automation.Inputs, name)
-		if err != nil {
-			return nil, nil, guardrails.Errorf(guardrails.Validation, "%v", err)
-		}
-		changed = append(changed, in)
+	var err error
+	if s.run.Inputs, err = e.changedInputs(s, changes); err != nil {
+		return nil, nil, err
 	}
-	values, missing, problems := input.Resolve(changed, changes, e.InputContext(s.tx.Context(), s.By.Person))
-	if len(missing)+len(problems) > 0 {
-		return nil, nil, invalidInputs(s.automation, missing, problems)
-	}
-	maps.Copy(s.run.Inputs, values)
 	needed, err := pass.Start(s.tx.Context(), e.facts(s.run, s.automation, nil))
 	return s.run.Inputs.Masked(e.mask), needed, err
+}
+
+// changedInputs returns the run's inputs with changes that have passed the input parser.
+func (e *Engine) changedInputs(s sitting, changes data.Object) (data.Object, error) {
+	inputs, given := maps.Clone(s.run.Inputs), data.Object{}
+	for name, value := range changes {
+		in, err := input.Find(s.automation.Inputs, name)
+		if err != nil {
+			return nil, guardrails.Errorf(guardrails.Validation, "%v", err)
+		} else if in.Secret {
+			return nil, errSecretEdited
+		}
+		inputs[in.Name], given[in.Name] = value, value
+	}
+	specs, err := e.LiveInputs(s.tx.Context(), s.run.Requester, s.automation, inputs)
+	if err != nil {
+		return nil, err
+	}
+	// A live choice can depend on what has changed, so it is checked again too.
+	specs = slices.DeleteFunc(slices.Clone(specs), func(in input.Spec) bool {
+		if _, changed := given[in.Name]; !changed && in.Type == input.Choice {
+			given[in.Name] = inputs[in.Name]
+		}
+		_, check := given[in.Name]
+		return !check
+	})
+	values, missing, problems := input.Resolve(specs, given, e.InputContext(s.tx.Context(), s.By.Person))
+	if len(missing)+len(problems) > 0 {
+		return nil, invalidInputs(s.automation, missing, problems)
+	}
+	maps.Copy(inputs, values)
+	return inputs, nil
+}
+
+// vetImplied holds an edit of a step to what the inputs behind it are held to.
+// Otherwise a step would be a way round an input's limits, or a rule's.
+func (e *Engine) vetImplied(s sitting, pass *gate.Pass, step *spec.Step, edited data.Object) (err error) {
+	step.ImpliedInputs(s.approval.Input, edited, func(name string, value any) {
+		if err != nil {
+			return
+		}
+		supposed := *s.run
+		if supposed.Inputs, err = e.changedInputs(s, data.Object{name: value}); err != nil || data.Equal(supposed.Inputs, s.run.Inputs) {
+			return
+		}
+		var needed *run.Approval
+		if needed, err = pass.Start(s.tx.Context(), e.facts(&supposed, s.automation, nil)); needed == nil || err != nil {
+			return
+		}
+		if _, err = e.Gate.AdmitVoter(s.tx.Context(), s.run, needed, s.By.Via); err != nil || needed.Quorum.Count > 1 {
+			err = guardrails.Errorf(guardrails.Forbidden, "That value of %s needs approval from %s at the start. Make a new request.", name, strings.Join(needed.Quorum.By, ", "))
+		}
+	})
+	return err
 }
 
 func (e *Engine) reviseStep(s sitting, pass *gate.Pass, changes data.Object) (data.Object, *run.Approval, error) {
@@ -86,15 +138,15 @@ func (e *Engine) reviseStep(s sitting, pass *gate.Pass, changes data.Object) (da
 		return nil, nil, errSecretEdited
 	}
 	journal, err := s.run.Steps(s.tx)
-	if err != nil {
+	if err = cmp.Or(err, e.vetImplied(s, pass, step, edited)); err != nil {
 		return nil, nil, err
 	}
-	facts := e.facts(s.run, s.automation, journalFacts(journal, s.automation))
+	facts := e.facts(s.run, s.automation, e.journalFacts(journal, s.automation))
 	with, err := approvedArguments(step, edited, facts)
 	if err != nil {
 		return nil, nil, err
 	}
-	needed, err := pass.Step(s.tx.Context(), with, facts)
+	needed, err := pass.Step(s.tx.Context(), with, facts, 0)
 	return edited, needed, err
 }
 
@@ -121,7 +173,7 @@ func (e *Engine) reviseCall(s sitting, _ *gate.Pass, changes data.Object) (data.
 	if err = cmp.Or(err, about.Validate(edited)); err != nil {
 		return nil, nil, err
 	}
-	needed, err := e.judgeCall(s.tx.Context(), s.run, s.automation, journalFacts(journal, s.automation),
+	needed, err := e.judgeCall(s.tx.Context(), s.run, s.automation, e.journalFacts(journal, s.automation),
 		*s.approval.Call, s.approval.Tool, about.RiskOf(edited).AtLeast(spec.Write), edited)
 	if needed != nil && needed.Confirms && !s.approval.Confirms {
 		needed = nil // the approvers keep what was put to them

@@ -38,7 +38,9 @@ type Request struct {
 // Preview is what would come of a request.
 type Preview struct {
 	Automation *spec.Automation
-	// Inputs holds the valid values, defaults included.
+	// Specs are its inputs, with their live options.
+	Specs []input.Spec
+	// Inputs holds the valid values, defaults included. Secret ones are sealed.
 	Inputs   data.Object
 	Missing  []string
 	Problems []input.Problem
@@ -46,6 +48,7 @@ type Preview struct {
 	NeedsApproval bool
 	Confirm       string
 
+	engine   *Engine // knows the secret inputs
 	run      *run.Run
 	pass     *gate.Pass
 	approval *run.Approval
@@ -57,11 +60,15 @@ func (p Preview) Complete() bool { return len(p.Missing)+len(p.Problems) == 0 }
 // Preview tries a request against the input parser and the gate, and starts nothing.
 func (e *Engine) Preview(ctx context.Context, request Request) (Preview, error) {
 	p, err := e.preview(ctx, request)
-	return p, e.Audit.Refusal(ctx, request.entry(), err)
+	return p, e.Audit.Refusal(ctx, e.requestEntry(request), err)
 }
 
-func (r Request) entry() audit.Entry {
-	return r.By.Sign(audit.Entry{Event: audit.Requested, Automation: r.Automation, Values: r.Inputs, Detail: r.Origin.Text})
+func (e *Engine) requestEntry(r Request) audit.Entry {
+	entry := r.By.Sign(audit.Entry{Event: audit.Requested, Automation: r.Automation, Values: r.Inputs, Detail: r.Origin.Text})
+	if a := e.Catalog.Get(r.Automation); a != nil {
+		entry.Values = concealed(a, r.Inputs, dots)
+	}
+	return entry
 }
 
 func (e *Engine) preview(ctx context.Context, request Request) (p Preview, err error) {
@@ -69,7 +76,12 @@ func (e *Engine) preview(ctx context.Context, request Request) (p Preview, err e
 	if a == nil {
 		return p, guardrails.Errorf(guardrails.NotFound, "There is no automation %q.", request.Automation)
 	}
-	p.Automation = a
+	given, secrets, err := e.openInputs(a, request.Inputs)
+	if err != nil {
+		return p, err
+	}
+	e = e.knowing(secrets)
+	p.Automation, p.engine = a, e
 	p.run = &run.Run{
 		ID: store.NewID(), Automation: a.ID, Definition: a.Digest,
 		Requester: request.By.Person, Origin: request.Origin, CreatedAt: time.Now().UTC(),
@@ -81,15 +93,29 @@ func (e *Engine) preview(ctx context.Context, request Request) (p Preview, err e
 	if p.pass, err = e.Gate.Enter(ctx, p.run, a, people.Recent); err != nil {
 		return p, err
 	}
-	if p.Inputs, p.Missing, p.Problems = input.Resolve(a.Inputs, request.Inputs, e.InputContext(ctx, request.By.Person)); !p.Complete() {
-		return p, nil
+	if p.Specs, err = e.LiveInputs(ctx, request.By.Person, a, given); err != nil {
+		return p, err
 	}
-	p.run.Inputs = p.Inputs
+	var values data.Object
+	values, p.Missing, p.Problems = input.Resolve(p.Specs, given, e.InputContext(ctx, request.By.Person))
+	p.run.Inputs, p.Inputs = concealed(a, values, dots), concealed(a, values, func(secret any) (sealed any) {
+		sealed, err = e.Vault.Seal(secret)
+		return sealed
+	})
+	if err != nil || !p.Complete() {
+		return p, err
+	}
 	if p.approval, err = p.pass.Start(ctx, e.facts(p.run, a, nil)); err != nil {
 		return p, err
 	}
+	if request.Unconfirmed && p.approval == nil && a.Risk != spec.Read {
+		if p.approval, err = p.pass.Confirmation(ctx); err != nil {
+			return p, err
+		}
+	}
 	p.NeedsApproval = p.approval != nil
 	p.Confirm, err = e.confirmation(p.run, a)
+	p.Confirm = e.mask(p.Confirm)
 	return p, err
 }
 
@@ -97,7 +123,7 @@ func (e *Engine) preview(ctx context.Context, request Request) (p Preview, err e
 // it; approval is never the caller's to give.
 func (e *Engine) Start(tx *store.Tx, request Request) (*run.Run, error) {
 	r, err := e.start(tx, request)
-	return r, e.Audit.Refusal(tx.Context(), request.entry(), err)
+	return r, e.Audit.Refusal(tx.Context(), e.requestEntry(request), err)
 }
 
 func (e *Engine) start(tx *store.Tx, request Request) (*run.Run, error) {
@@ -114,10 +140,13 @@ func (e *Engine) start(tx *store.Tx, request Request) (*run.Run, error) {
 	if err := countRun(tx, request.By.Person, p.pass.Policy.RunsPerHour); err != nil {
 		return nil, err
 	}
-	entry := request.entry()
-	entry.Run, entry.Automation, entry.Values = p.run.ID, p.run.Automation, p.Inputs
-	e.Audit.Add(tx, entry)
+	entry := e.requestEntry(request)
+	entry.Run, entry.Automation, entry.Values = p.run.ID, p.run.Automation, p.run.Inputs
+	p.engine.Audit.Add(tx, entry)
 	e.keepDefinition(tx, p.Automation)
+	if err := p.engine.keepSecrets(tx, p.run); err != nil {
+		return nil, err
+	}
 	e.proceed(tx, p.run, p.approval)
 	if request.IdempotencyKey != "" {
 		tx.Put(request.receiptKey(), receipt{p.run.ID, request.digest()})

@@ -18,7 +18,7 @@ func (e *Engine) proceed(tx *store.Tx, r *run.Run, approval *run.Approval) {
 	wake := time.Now()
 	r.Status = run.Queued
 	if approval != nil {
-		r.Status, r.Approvals, wake = run.AwaitingApproval, append(r.Approvals, *approval), approval.ExpiresAt
+		r.Status, r.Approvals, wake = run.AwaitingApproval, append(r.Approvals, *approval), approval.Due()
 		entry := r.Entry(audit.ApprovalRequested)
 		entry.Approval, entry.Step, entry.Values, entry.Detail = approval.ID, approval.Step, approval.Input, approval.Reason
 		e.Audit.Add(tx, entry)
@@ -34,6 +34,9 @@ func (e *Engine) endStep(tx *store.Tx, r *run.Run, a *spec.Automation, status ru
 	if failure != nil {
 		failure.Step = step.ID
 		entry.Detail += ": " + string(failure.Type)
+		if r.Ending != nil && !a.Steps[r.Next].ContinueOnFailure {
+			e.reportUnclean(tx, r, a, failure)
+		}
 	}
 	if r.Current.Attempts > 0 {
 		e.Audit.Add(tx, entry)
@@ -42,10 +45,10 @@ func (e *Engine) endStep(tx *store.Tx, r *run.Run, a *spec.Automation, status ru
 	return step
 }
 
-func (e *Engine) fail(tx *store.Tx, r *run.Run, failure *guardrails.Error) {
+func (e *Engine) fail(tx *store.Tx, r *run.Run, a *spec.Automation, failure *guardrails.Error) {
 	failure.Message = e.mask(failure.Message)
 	r.Error = failure
-	e.end(tx, r, run.Failed, string(failure.Type))
+	e.end(tx, r, a, run.Failed)
 }
 
 // cancel ends the run, and the step that it had reached if it had reached one.
@@ -53,32 +56,52 @@ func (e *Engine) cancel(tx *store.Tx, r *run.Run, a *spec.Automation, reason run
 	if !r.Current.Began.IsZero() {
 		e.endStep(tx, r, a, run.Cancelled, nil, nil)
 	}
+	if r.Ending != nil { // a cleanup step's agent was turned down, and the others are still owed
+		r.Next = r.Journaled
+		e.proceed(tx, r, nil)
+		return
+	}
 	r.CancelReason = reason
-	e.end(tx, r, run.Cancelled, string(reason))
+	e.end(tx, r, a, run.Cancelled)
 }
 
 func (e *Engine) expire(tx *store.Tx, r *run.Run, a *spec.Automation) {
 	approval := r.Pending()
 	approval.State = run.Expired
-	r.Error = guardrails.Errorf(guardrails.ApprovalTimeout, "Nobody decided within %s.", span(approval.ExpiresAt.Sub(approval.RequestedAt)))
+	failure := guardrails.Errorf(guardrails.ApprovalTimeout, "Nobody decided within %s.", span(approval.ExpiresAt.Sub(approval.RequestedAt)))
 	if approval.Step != "" {
-		e.endStep(tx, r, a, run.Failed, nil, r.Error)
+		e.endStep(tx, r, a, run.Failed, nil, failure)
+	}
+	if r.Ending == nil {
+		r.Error = failure
 	}
 	e.cancel(tx, r, a, run.ApprovalTimeout)
 }
 
-func (e *Engine) end(tx *store.Tx, r *run.Run, status run.Status, detail string) {
-	r.Status, r.EndedAt, r.Current, r.PauseBy = status, time.Now().UTC(), run.Progress{}, ""
+func (e *Engine) end(tx *store.Tx, r *run.Run, a *spec.Automation, status run.Status) {
+	if r.Current, r.PauseBy = (run.Progress{}), ""; r.Touched && a.Main < len(a.Steps) && r.FollowUp == nil {
+		e.beginCleanup(tx, r, a, status)
+		return
+	}
+	r.Status, r.EndedAt = status, time.Now().UTC()
 	entry := r.Entry(audit.RunEnded)
-	if entry.Detail = string(status); detail != "" {
-		entry.Detail += ": " + detail
+	if entry.Detail = string(status); status == run.Failed {
+		entry.Detail += ": " + string(r.Error.Type)
+	} else if status == run.Cancelled {
+		entry.Detail += ": " + string(r.CancelReason)
+	}
+	if r.Lock != nil {
+		tx.Wake(lockJob, r.Lock.Digest, time.Now())
+	}
+	if r.Lock = nil; r.HasSecrets {
+		tx.Delete(secretsKey(r.ID))
 	}
 	e.Audit.Add(tx, entry)
 	r.Save(tx)
 	if r.Lineage != nil {
 		tx.Wake(run.AdvanceJob, r.Lineage.Parent, time.Now())
 	}
-	if status != run.Failed { // a retry needs the files of the steps before it
+	if status != run.Failed && a.UsesScratch { // a retry needs the files of the steps before it
 		tx.AfterCommit(func() { e.removeScratch(r.ID) })
 	}
 }

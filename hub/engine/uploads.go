@@ -55,7 +55,7 @@ func (e *Engine) prepareScratch(ctx context.Context, r *run.Run, a *spec.Automat
 	if !a.UsesScratch {
 		return nil
 	}
-	if _, err := os.Stat(e.scratchOf(r.ID)); err == nil && r.Calls > 1 {
+	if _, err := os.Stat(e.scratchOf(r.ID)); err == nil && r.Calls > 1 && r.Lineage == nil {
 		return nil
 	}
 	err := os.MkdirAll(e.scratchOf(r.ID), 0o700)

@@ -63,6 +63,19 @@ func (g *Gate) Enter(ctx context.Context, r *run.Run, a *spec.Automation, age pe
 	return &Pass{Policy: policy, Gate: g, run: r, automation: a, age: age}, err
 }
 
+// ForCleanup is Enter for a run that is ending, which is never turned away. If a
+// look-up fails, it is under the policies that cover its automation.
+func (g *Gate) ForCleanup(ctx context.Context, r *run.Run, a *spec.Automation) *Pass {
+	policy, err := g.PolicyFor(ctx, r.Requester, r.Origin.Channel, a, people.Recent)
+	if err != nil {
+		policy = guardrails.Merge(g.Policies[DefaultPolicy])
+		for _, name := range g.Covering(a) {
+			policy = guardrails.Merge(policy, g.Policies[name])
+		}
+	}
+	return &Pass{Policy: policy, Gate: g, run: r, automation: a, age: people.Recent}
+}
+
 // PolicyFor merges the policies for someone in a channel. The automation may be nil.
 func (g *Gate) PolicyFor(ctx context.Context, who guardrails.Person, channel string, a *spec.Automation, age people.Age) (guardrails.Policy, error) {
 	if a == nil {

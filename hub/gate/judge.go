@@ -32,7 +32,23 @@ func (p *Pass) Start(ctx context.Context, facts map[string]any) (*run.Approval, 
 		call.Destructive = false // that question is put at the step
 		verdict = p.Policy.Judge(call)
 	}
+	for _, step := range a.Steps[a.Main:] { // cleanup cannot wait, so what a rule asks of it is asked now
+		if ahead := p.Policy.Judge(guardrails.Call{Tool: step.Action, Facts: facts}); ahead.Outcome == guardrails.Ask && verdict.Outcome != guardrails.Ask {
+			verdict = ahead
+		}
+	}
 	return p.ask(ctx, run.Approval{Tool: a.Tool(), Input: p.run.Inputs}, verdict, facts, a.Approval, a.Approval)
+}
+
+// Confirmation asks the requester alone whether to start.
+func (p *Pass) Confirmation(ctx context.Context) (*run.Approval, error) {
+	return p.confirm(ctx, run.Approval{Tool: p.automation.Tool(), Input: p.run.Inputs}, "An assistant asked for this in your name")
+}
+
+func (p *Pass) confirm(ctx context.Context, approval run.Approval, reason string) (*run.Approval, error) {
+	approval.Confirms = true
+	own := &spec.Approval{By: []string{p.run.Requester.ID}, Self: true, Reason: reason}
+	return p.ask(ctx, approval, guardrails.Verdict{}, nil, own, own)
 }
 
 // foresee refuses now what is sure to be refused part-way through.
@@ -43,7 +59,7 @@ func (p *Pass) foresee(ctx context.Context) error {
 		if step.If != nil || i == p.run.Next && !p.run.Current.Began.IsZero() {
 			continue
 		}
-		if calls++; calls > int(p.Policy.ToolCalls) {
+		if calls++; calls > int(p.Policy.ToolCalls) && i < p.automation.Main {
 			return p.tooManyCalls()
 		}
 		verdict := p.Policy.Judge(guardrails.Call{Tool: step.Action})
@@ -61,22 +77,26 @@ func (p *Pass) foresee(ctx context.Context) error {
 }
 
 // Step judges the run's next step with these arguments, and answers as Start does.
-func (p *Pass) Step(ctx context.Context, with data.Object, facts map[string]any) (*run.Approval, error) {
+// Calls is how many the step has yet to make.
+func (p *Pass) Step(ctx context.Context, with data.Object, facts map[string]any, calls int) (*run.Approval, error) {
 	a := p.automation
 	step := &a.Steps[p.run.Next]
-	if p.run.Current.Began.IsZero() && p.run.Calls >= int(p.Policy.ToolCalls) {
+	if p.run.Current.Began.IsZero() && p.run.Calls+calls > int(p.Policy.ToolCalls) && p.run.Ending == nil {
 		return nil, p.tooManyCalls()
 	}
 	// The start's approval falls due at the step that stands for it, or at the
 	// first one after it if `if` or a retry passed that step by.
 	standIn := a.StandIn()
-	owed := a.Risk == spec.Destructive && standIn >= 0 && p.run.Next >= standIn &&
+	owed := p.run.Ending == nil && a.Risk == spec.Destructive && standIn >= 0 && p.run.Next >= standIn &&
 		!slices.ContainsFunc(p.run.Grants(), func(granted run.Approval) bool {
-			return granted.Step == "" || slices.ContainsFunc(a.Steps[standIn:], func(s spec.Step) bool { return s.ID == granted.Step })
+			return granted.Step == "" && !granted.Confirms || granted.Call == nil && slices.ContainsFunc(a.Steps[standIn:], func(s spec.Step) bool { return s.ID == granted.Step })
 		})
 	verdict := p.Policy.Judge(guardrails.Call{Tool: step.Action, Destructive: owed, Facts: ruleFacts(facts, p.run.Inputs, with)})
 	if verdict.Outcome == guardrails.Deny {
 		return nil, denied(step.Action, verdict)
+	}
+	if p.run.Ending != nil {
+		return nil, nil
 	}
 	own, fallback := step.Approval, a.Approval
 	if owed && verdict.Outcome == guardrails.Ask && !own.Asks(facts) {
@@ -90,15 +110,16 @@ func (p *Pass) Call(ctx context.Context, id run.Call, tool string, risk spec.Ris
 	step := &p.automation.Steps[p.run.Next]
 	call := guardrails.Call{Tool: tool, Destructive: risk == spec.Destructive, Facts: ruleFacts(facts, p.run.Inputs, with)}
 	approval, named := run.Approval{Tool: tool, Step: step.ID, Call: &id, Input: with}, cmp.Or(step.Approval, p.automation.Approval)
+	const reason = "The agent chose to make a change or to contact someone"
 	switch verdict := p.Policy.Judge(call); {
 	case verdict.Outcome == guardrails.Deny:
 		return nil, denied(tool, verdict)
 	case verdict.Outcome == guardrails.Ask || risk != spec.Write || p.Policy.Vouches(call):
 		return p.ask(ctx, approval, verdict, facts, nil, named)
+	case p.run.Origin.Trigger != "": // nobody is there to confirm
+		return p.ask(ctx, approval, guardrails.Verdict{Outcome: guardrails.Ask, Reason: reason}, facts, nil, named)
 	}
-	approval.Confirms = true
-	own := &spec.Approval{By: []string{p.run.Requester.ID}, Self: true, Reason: "The agent chose to make a change or to contact someone"}
-	return p.ask(ctx, approval, guardrails.Verdict{}, facts, own, own)
+	return p.confirm(ctx, approval, reason)
 }
 
 // ruleFacts lets a rule on an action read its arguments as `inputs`, as a rule

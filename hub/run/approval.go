@@ -42,6 +42,7 @@ type Approval struct {
 
 	RequestedAt time.Time `json:"requestedAt"`
 	ExpiresAt   time.Time `json:"expiresAt"`
+	Reminded    bool      `json:"reminded,omitempty"`
 
 	State ApprovalState       `json:"state"`
 	Votes []guardrails.Person `json:"votes,omitempty"`
@@ -100,6 +101,15 @@ func (r *Run) approval(wanted func(Approval) bool) *Approval {
 		}
 	}
 	return nil
+}
+
+// Due returns when the approval next needs attention: for its one reminder, half-way
+// to its deadline or after four hours, and then at the deadline.
+func (a *Approval) Due() time.Time {
+	if a.Reminded {
+		return a.ExpiresAt
+	}
+	return a.RequestedAt.Add(min(a.ExpiresAt.Sub(a.RequestedAt)/2, 4*time.Hour))
 }
 
 // Outcome says in a phrase how an approval stands.

@@ -34,15 +34,39 @@ func numbered(n int) string { return fmt.Sprintf("%06d", n) }
 func (r *Run) EndStep(tx *store.Tx, step Step) {
 	step.Attempts, step.StartedAt, step.EndedAt = r.Current.Attempts, r.Current.Began, time.Now().UTC()
 	tx.Put(JournalKey(r.ID, "step", numbered(r.Next)), step)
-	r.Current = Progress{}
+	r.Current, r.Journaled = Progress{}, r.Next+1
 }
 
-// ReopenStep forgets how the current step ended, so that it can be tried again.
-func (r *Run) ReopenStep(tx *store.Tx) { tx.Delete(JournalKey(r.ID, "step", numbered(r.Next))) }
+// Reopen forgets how the current step and those after it ended, so that they can be tried again.
+func (r *Run) Reopen(tx *store.Tx) {
+	for ; r.Journaled > r.Next; r.Journaled-- {
+		tx.Delete(JournalKey(r.ID, "step", numbered(r.Journaled-1)))
+	}
+}
+
+// Scope keeps the journal of one pass through the current step apart from that of
+// the others. A retry goes on with a step's, but cleanup starts afresh in each round.
+func (r *Run) Scope() string {
+	if r.Ending != nil {
+		return fmt.Sprint(r.Next, "-", r.Round())
+	}
+	return fmt.Sprint(r.Next)
+}
+
+// EndItem journals the output of the current call of a forEach step.
+func (r *Run) EndItem(tx *store.Tx, output data.Object) {
+	tx.Put(JournalKey(r.ID, "item", r.Scope(), numbered(r.Current.Item)), output)
+	r.Current.Item++
+}
+
+// Items returns the outputs that EndItem has committed.
+func (r *Run) Items(tx *store.Tx) ([]data.Object, error) {
+	return store.Values[data.Object](tx, store.Range{Prefix: JournalKey(r.ID, "item", r.Scope(), "")})
+}
 
 // Steps returns the ended steps, in the order of the definition.
 func (r *Run) Steps(tx *store.Tx) ([]Step, error) {
-	if r.Next == 0 && !r.Status.Ended() {
+	if r.Journaled == 0 {
 		return nil, nil
 	}
 	return store.Values[Step](tx, store.Range{Prefix: JournalKey(r.ID, "step", "")})
@@ -77,6 +101,9 @@ func (r *Run) AddPost(tx *store.Tx, post action.Post) {
 	tx.Put(JournalKey(r.ID, "post", numbered(r.Posts)), post)
 	r.Posts++
 }
+
+// ForgetPost deletes the run's nth message.
+func (r *Run) ForgetPost(tx *store.Tx, n int) { tx.Delete(JournalKey(r.ID, "post", numbered(n))) }
 
 // Post returns the run's nth message.
 func (r *Run) Post(tx *store.Tx, n int) (post action.Post, err error) {

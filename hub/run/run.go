@@ -83,6 +83,14 @@ type Run struct {
 	Posts     int        `json:"posts,omitempty"`
 	// Noted counts the failed steps that the run went on from.
 	Noted int `json:"noted,omitempty"`
+	// Journaled is how many steps have ended.
+	Journaled int `json:"journaled,omitempty"`
+	// Touched is set from a round's first step until its cleanup begins, and Ending from then on.
+	Touched bool    `json:"touched,omitempty"`
+	Ending  *Ending `json:"ending,omitempty"`
+	Lock    *Lock   `json:"lock,omitempty"`
+	// HasSecrets is set if it has, or had, secret inputs or sensitive output.
+	HasSecrets bool `json:"hasSecrets,omitempty"`
 	Usage
 	// Lineage is set on a child run, and FollowUp on one that continues an agent.
 	Lineage  *Lineage  `json:"lineage,omitempty"`
@@ -96,6 +104,27 @@ type Run struct {
 
 	indexed Status
 }
+
+// Ending is how a run will end, once its cleanup is over.
+type Ending struct {
+	Status Status `json:"status"`
+	// At is the index of the step that it had reached.
+	At int `json:"at"`
+	// Unclean is set if a cleanup step has failed.
+	Unclean bool `json:"unclean,omitempty"`
+}
+
+// Lock is the lock that a run holds or waits for.
+type Lock struct {
+	Name   string    `json:"name"`
+	Digest string    `json:"digest"`
+	Since  time.Time `json:"since"`
+	// Holder describes the run that it waits for, and is empty once it holds the lock itself.
+	Holder string `json:"holder,omitempty"`
+}
+
+// Halting reports whether someone has asked the run not to go on.
+func (r *Run) Halting() bool { return r.Ending == nil && r.StopBy+r.PauseBy != "" }
 
 // Usage is what counts against the policy's limits. A child run carries on from its parent's.
 type Usage struct {
@@ -117,6 +146,8 @@ type Lineage struct {
 	Depth  int    `json:"depth"`
 	// Policies are those that the automations above it are under.
 	Policies []string `json:"policies,omitempty"`
+	// Locks are the digests of those that the runs above it hold.
+	Locks []string `json:"locks,omitempty"`
 }
 
 // FollowUp names the run and the step whose agent goes on. Origin.Text is the reply.
@@ -136,6 +167,12 @@ type Progress struct {
 	Until time.Time `json:"until,omitzero"`
 	// LastError is why it backs off.
 	LastError string `json:"lastError,omitempty"`
+	// Item is the index of the call under way, of the step's Items.
+	Item  int `json:"item,omitempty"`
+	Items int `json:"items,omitempty"`
+	Polls int `json:"polls,omitempty"`
+	// Note is the step's own line of progress.
+	Note string `json:"note,omitempty"`
 	// Child is the run that it waits for.
 	Child string `json:"child,omitempty"`
 	// Timeline is the first and the latest of the lines that it has published.

@@ -87,3 +87,10 @@ func compileArgument(p action.Param, written any) (argument, error) {
 	}
 	return argument{p, value}, err
 }
+
+// ImpliedInputs tells found of each value of an input that an edit amounts to.
+func (a Arguments) ImpliedInputs(before, after data.Object, found func(name string, value any)) {
+	for _, arg := range a.given {
+		arg.value.Inputs(before[arg.Name], after[arg.Name], arg.Kind == action.URL, found)
+	}
+}

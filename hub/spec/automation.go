@@ -37,21 +37,26 @@ type Automation struct {
 	Source Source
 	Digest string
 	Inputs []input.Spec
+	// OptionSources list the options of its live choices, by input.
+	OptionSources map[string]*OptionSource
+	// Main is how many of the Steps are its own. Those of `onFailure` and `finally` follow.
+	Main int
 	// UsesScratch is set if the run needs its folder, run.dir.
 	UsesScratch bool
 
-	Name        string    `yaml:"name"`
-	Description string    `yaml:"description"`
-	Workspace   string    `yaml:"workspace"`
-	Collection  string    `yaml:"collection"`
-	Tags        []string  `yaml:"tags"`
-	Examples    []string  `yaml:"examples"`
-	Owner       string    `yaml:"owner"`
-	Risk        Risk      `yaml:"risk"`
-	Allow       []string  `yaml:"allow"`
-	Approval    *Approval `yaml:"approval"`
-	Policies    []string  `yaml:"policies"`
-	IsTool      bool      `yaml:"tool"` // an agent may call it
+	Name        string         `yaml:"name"`
+	Description string         `yaml:"description"`
+	Workspace   string         `yaml:"workspace"`
+	Collection  string         `yaml:"collection"`
+	Tags        []string       `yaml:"tags"`
+	Examples    []string       `yaml:"examples"`
+	Owner       string         `yaml:"owner"`
+	Risk        Risk           `yaml:"risk"`
+	Allow       []string       `yaml:"allow"`
+	Approval    *Approval      `yaml:"approval"`
+	Policies    []string       `yaml:"policies"`
+	IsTool      bool           `yaml:"tool"` // an agent may call it
+	Lock        *template.Text `yaml:"lock"`
 	Triggers
 	Confirm *template.Text `yaml:"confirm"`
 	Steps   []Step         `yaml:"steps"`
@@ -100,8 +105,16 @@ type Step struct {
 	Idempotent        bool                   `yaml:"idempotent"`
 	ContinueOnFailure bool                   `yaml:"continueOnFailure"`
 	RetryOnFailure    bool                   `yaml:"retryOnFailure"`
+	Sensitive         bool                   `yaml:"sensitive"`
+	WrittenList       any                    `yaml:"forEach"`
+	Until             *guardrails.Expression `yaml:"until"`
+	Every             Interval               `yaml:"every"`
+	Progress          *template.Text         `yaml:"progress"`
 
 	Arguments
+	ForEach *template.Value
+	// OnFailure is set for a cleanup step that runs only after a failure.
+	OnFailure bool
 	// OpenHost is set if a free-text input decides the host of a URL.
 	OpenHost bool
 	// Child is the automation that it runs, if that is written out.
@@ -115,6 +128,15 @@ func (a *Automation) Contradicts(name string, about action.Description, with dat
 	unlisted := about.Open && about.Schema == nil
 	return a.Risk == Read && about.Risk != nil && !unlisted && about.RiskOf(with) == Destructive &&
 		!slices.Contains([]string{"shell", "http", "file.write"}, name)
+}
+
+// SecretInput returns the input that a name refers to, if it is a secret one.
+func (a *Automation) SecretInput(name string) (input.Spec, bool) {
+	if !slices.ContainsFunc(a.Inputs, func(in input.Spec) bool { return in.Secret }) {
+		return input.Spec{}, false
+	}
+	in, _ := input.Find(a.Inputs, name) // an unknown name is no secret
+	return in, in.Secret
 }
 
 // Title is what people are shown.

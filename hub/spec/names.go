@@ -52,9 +52,9 @@ func (p parser) checkPath(path guardrails.Path, step int) error {
 func (p parser) fields(path guardrails.Path, step int) (names []string, closed bool) {
 	switch path.String() {
 	case "":
-		return []string{"inputs", "steps", "secrets", "run", "requester"}, true
+		return append([]string{"inputs", "steps", "secrets", "run", "requester"}, p.locals...), true
 	case "run":
-		return []string{"id", "automation", "dir", "channel", "conversationKey"}, true
+		return []string{"id", "automation", "dir", "channel", "conversationKey", "status", "error"}, true
 	case "requester":
 		return []string{"id", "name", "email"}, true
 	case "secrets":
@@ -78,6 +78,10 @@ func (p parser) fields(path guardrails.Path, step int) (names []string, closed b
 	case path[2] == "error":
 		return []string{"errorType", "retryable", "message", "step"}, true
 	}
-	about := p.Steps[slices.IndexFunc(p.Steps, func(s Step) bool { return s.ID == path[1] })].About
+	named := &p.Steps[slices.IndexFunc(p.Steps, func(s Step) bool { return s.ID == path[1] })]
+	if named.ForEach != nil && named != p.polling {
+		return []string{"items"}, path[2] == "output"
+	}
+	about := named.About
 	return about.Outputs, path[2] == "output" && about.Outputs != nil
 }

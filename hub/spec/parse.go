@@ -32,6 +32,10 @@ type World struct {
 type parser struct {
 	World
 	*Automation
+	// locals are the names that only the expression at hand can read.
+	locals []string
+	// polling is the step whose own output it can read.
+	polling *Step
 }
 
 // Parse reads an automation; name is its file as faults should show it. The
@@ -41,14 +45,16 @@ func Parse(source Source, name string, world World) (*Automation, yamlfile.Fault
 	file := yamlfile.File{Name: name}
 	var written struct {
 		Automation
-		Inputs []writtenInput `yaml:"inputs"`
+		Inputs    []writtenInput `yaml:"inputs"`
+		OnFailure []Step         `yaml:"onFailure"`
+		Finally   []Step         `yaml:"finally"`
 	}
 	written.Automation = *a
 	if !file.Decode(source.Text, &written) {
 		return nil, file.Faults
 	}
 	*a = written.Automation
-	p, root := parser{world, a}, file.Root()
+	p, root := parser{World: world, Automation: a}, file.Root()
 
 	if strings.TrimSpace(a.Name) == "" {
 		root.Key("name").Faultf("name is required: it is what people ask for")
@@ -59,8 +65,9 @@ func Parse(source Source, name string, world World) (*Automation, yamlfile.Fault
 	p.access(root)
 	p.approval(&a.Approval, root.Key("approval"), 0)
 	p.checkNames(root.Key("confirm"), 0, a.Confirm.Expressions()...)
-	p.steps(root.Key("steps"))
-	p.checkNames(root.Key("report"), len(a.Steps), a.Report.Expressions()...)
+	p.checkNames(root.Key("lock"), 0, a.Lock.Expressions()...)
+	p.steps(root, written.OnFailure, written.Finally)
+	p.checkNames(root.Key("report"), a.Main, a.Report.Expressions()...)
 	p.triggers(root)
 	return a, file.Faults
 }
@@ -125,13 +132,24 @@ func (p parser) approval(block **Approval, at yamlfile.Place, step int) {
 
 var identifier = regexp.MustCompile(`^[\p{L}_$][\p{L}\p{N}_.$-]{0,99}$`)
 
-func (p parser) steps(at yamlfile.Place) {
-	if len(p.Steps) == 0 || len(p.Steps) > maxSteps {
-		at.Faultf("steps must list from 1 to %d steps", maxSteps)
+func (p parser) steps(root yamlfile.Place, onFailure, finally []Step) {
+	p.Main = len(p.Steps)
+	if p.Main == 0 || p.Main+len(onFailure)+len(finally) > maxSteps {
+		root.Key("steps").Faultf("steps must list from 1 to %d steps", maxSteps)
+		p.Main = 0
 		return
 	}
+	p.Steps = slices.Concat(p.Steps, onFailure, finally)
 	for i := range p.Steps {
-		step, at := &p.Steps[i], at.Index(i)
+		step, at := &p.Steps[i], root.Key("steps").Index(i)
+		if n := i - p.Main; n >= len(onFailure) {
+			at = root.Key("finally").Index(n - len(onFailure))
+		} else if n >= 0 {
+			step.OnFailure, at = true, root.Key("onFailure").Index(n)
+		}
+		if i >= p.Main && at.Key("approval").Written() {
+			at.Key("approval").Faultf("cleanup never waits for an approval: the run's own covers it")
+		}
 		step.ID = cmp.Or(step.ID, fmt.Sprint("step", i+1))
 		if !identifier.MatchString(step.ID) {
 			at.Key("id").Faultf("%q cannot be a step's id: use letters, digits and _", step.ID)
@@ -140,7 +158,6 @@ func (p parser) steps(at yamlfile.Place) {
 			at.Key("id").Faultf("another step already has the id %q", step.ID)
 		}
 		p.checkNames(at.Key("if"), i, step.If)
-		p.approval(&step.Approval, at.Key("approval"), i)
 		known, name := p.Actions.Find(step.Action)
 		if known == nil {
 			at.Key("action").Faultf("unknown action %q: %s", step.Action, yamlfile.Suggest(step.Action, p.Actions.Names()))
@@ -154,7 +171,9 @@ func (p parser) steps(at yamlfile.Place) {
 		if p.Contradicts(name, step.About, nil) {
 			at.Key("action").Faultf("%s sends or changes something, so the automation cannot say risk: read; make it write or destructive", name)
 		}
-		p.arguments(step, at.Key("with"), i)
+		inner := p.repetition(step, at, i)
+		inner.approval(&step.Approval, at.Key("approval"), i)
+		inner.arguments(step, at.Key("with"), i)
 	}
 }
 
@@ -202,8 +221,17 @@ func (p parser) arguments(step *Step, at yamlfile.Place, index int) {
 
 func (p parser) readsFreeText(e *guardrails.Expression) bool {
 	return slices.ContainsFunc(e.Paths(), func(path guardrails.Path) bool {
-		return path[0] == "inputs" && slices.ContainsFunc(p.Inputs, func(in input.Spec) bool {
+		return path[0] == "item" && p.listsFreeText() || path[0] == "inputs" && slices.ContainsFunc(p.Inputs, func(in input.Spec) bool {
 			return (len(path) == 1 || path[1] == in.Name) && (in.Type == input.URL || in.Type == input.Text && in.Pattern == nil)
+		})
+	})
+}
+
+// listsFreeText reports whether some forEach takes its items from free-text inputs.
+func (p parser) listsFreeText() bool {
+	return slices.ContainsFunc(p.Steps, func(s Step) bool {
+		return s.ForEach != nil && slices.ContainsFunc(s.ForEach.Expressions(), func(e *guardrails.Expression) bool {
+			return !slices.ContainsFunc(e.Paths(), func(path guardrails.Path) bool { return path[0] == "item" }) && p.readsFreeText(e)
 		})
 	})
 }

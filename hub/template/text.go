@@ -112,16 +112,24 @@ func (t *Text) render(facts map[string]any, escape func(ahead, value string) (st
 // fits reports whether s is the text with its holes filled. Given the fixed text
 // ahead of a hole, filling returns the pattern of what may stand in it.
 func (t *Text) fits(s string, filling func(ahead string) string) bool {
+	return t.fillings(s, filling) != nil
+}
+
+// fillings returns what stands in each hole, or nil if s does not fit.
+func (t *Text) fillings(s string, filling func(ahead string) string) []string {
 	var pattern, ahead strings.Builder
 	for i, fixed := range t.fixed {
 		if i > 0 {
-			pattern.WriteString(filling(ahead.String()))
+			pattern.WriteString("(" + filling(ahead.String()) + ")")
 		}
 		pattern.WriteString(regexp.QuoteMeta(fixed))
 		ahead.WriteString(fixed)
 	}
-	ok, _ := regexp.MatchString(`(?s)^`+pattern.String()+`$`, s)
-	return ok
+	whole, err := regexp.Compile(`(?s)^` + pattern.String() + `$`)
+	if err != nil || !whole.MatchString(s) {
+		return nil
+	}
+	return whole.FindStringSubmatch(s)[1:]
 }
 
 // value keeps the type of a text that is one expression.

@@ -2,7 +2,6 @@
 package webfetch
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -48,11 +47,9 @@ func (f fetch) Run(ctx context.Context, call action.Call) (action.Result, error)
 	if err := f.http.Describe().Check(call.With, false); err != nil {
 		return action.Result{}, guardrails.Errorf(guardrails.Validation, "%v.", err)
 	}
-	ctx, refuse := context.WithCancelCause(ctx)
-	defer refuse(nil)
-	response, err := f.http.Run(guardRedirects(ctx, call.List("allowHosts"), refuse), call)
+	response, err := f.http.Run(ctx, call)
 	if err != nil {
-		return action.Result{}, shorten(cmp.Or(context.Cause(ctx), err))
+		return action.Result{}, shorten(err)
 	}
 	headers, _ := response.Output["headers"].(map[string]any)
 	page, err := readPage(address, data.Text(headers["content-type"]), data.Text(response.Output["body"]))

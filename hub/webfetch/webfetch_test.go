@@ -60,11 +60,9 @@ func TestPagesBecomeMarkdownAndTextPasses(t *testing.T) {
 		"unlabelled":  {"", "<html><h2>Hello</h2>", "## Hello"},
 		"json":        {"application/problem+json", `{"a": "<b>"}`, `{"a": "<b>"}`},
 		"text":        {"text/plain", "\uFEFF<b>é</b>", "<b>é</b>"},
-		"mislabelled": {"text/plain; charset=iso-8859-1", "é", "é"},
 		"iso-2022-jp": {"text/plain; charset=iso-2022-jp", "\x1b$BF|K\\\x1b(B", "日本"},
 		"empty":       {"text/html", "", ""},
-		"latin-1": {"text/plain; charset=iso-8859-1", "caf\xe9",
-			"[This page is not in UTF-8, and \uFFFD stands for characters that were lost.]\n\ncaf\uFFFD"},
+		"latin-1":     {"text/plain; charset=iso-8859-1", "caf\xe9", "café"},
 	} {
 		if got, truncated, err := fetchBody(t, c.contentType, c.body); got != c.want || truncated || err != nil {
 			t.Errorf("%s: got %q, truncated %v, %v; want %q", name, got, truncated, err, c.want)

@@ -43,6 +43,7 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	<-published
 	mux := a.routes(ctx)
 	a.startConsole(ctx, work, mux)
+	a.startMCP(mux)
 	a.startTriggers(ctx, work, mux)
 	a.startOperations(ctx, work, mux)
 	work.Go(func() error { return serveHTTP(ctx, listener, mux) })
