@@ -12,35 +12,23 @@ import (
 	"hubbub/conversation"
 	"hubbub/hub"
 	"hubbub/hub/data"
-	"hubbub/hub/engine"
 	"hubbub/hub/input"
 	"hubbub/hub/spec"
+	"hubbub/hub/tools"
 )
 
-func tool(name, description, properties string, required ...string) llm.Tool {
-	schema := fmt.Sprintf(`{"type":"object","properties":{%s},"required":%s}`, properties, data.JSON(append([]string{}, required...)))
-	return llm.Tool{Name: name, Description: description, Parameters: json.RawMessage(schema)}
+func offer(t tools.Tool) llm.Tool {
+	return llm.Tool{Name: t.Name, Description: t.Summary, Parameters: t.BareSchema()}
 }
 
-// None of the model's tools confirms or approves.
 var (
-	runAutomation = tool("run_automation", "Propose a run to the user.",
-		`"automation":{"type":"string"},"inputs":{"type":"object"}`, "automation")
-	searchAutomations = tool("search_automations", "Search the catalog.",
-		`"query":{"type":"string"},"workspace":{"type":"string"},"collection":{"type":"string"}`, "query")
-	getAutomation = tool("get_automation", "Describe one in full.", `"automation":{"type":"string"}`, "automation")
-	getRun        = tool("get_run", "Get a run's state and result.", `"run":{"type":"string"}`, "run")
-	listRuns      = tool("list_runs", "List the user's latest runs.", ``)
-	controlRun    = tool("control_run", "Propose to control a run.",
-		`"run":{"type":"string"},"action":{"type":"string","enum":["stop","pause","resume","retry"]}`, "run", "action")
+	runAutomation     = offer(tools.RunAutomation)
+	searchAutomations = offer(tools.SearchAutomations)
+	getAutomation     = offer(tools.GetAutomation)
+	getRun            = offer(tools.GetRun)
+	listRuns          = offer(tools.ListRuns)
+	controlRun        = offer(tools.ControlRun)
 )
-
-// arguments is those of all the tools together.
-type arguments struct {
-	Automation, Query, Workspace, Collection, Run string
-	Action                                        engine.Verb
-	Inputs                                        data.Object
-}
 
 // A session is one consultation of the model.
 type session struct {
@@ -80,7 +68,7 @@ func (s *session) call(call llm.Call) (llm.Message, error) {
 	failed := func(format string, args ...any) (llm.Message, error) {
 		return llm.Message{Text: fmt.Sprintf(format, args...), Failed: true}, nil
 	}
-	var args arguments
+	var args tools.Arguments
 	if !slices.ContainsFunc(s.tools, func(offered llm.Tool) bool { return offered.Name == call.Name }) {
 		return failed("There is no tool %q.", call.Name)
 	}
@@ -92,7 +80,7 @@ func (s *session) call(call llm.Call) (llm.Message, error) {
 		found := s.Hub.Catalog.Search(args.Query, maxCandidates, s.visible().Within(args.Workspace, args.Collection))
 		return llm.Message{Text: outline(found.Ranked)}, nil
 	case listRuns.Name:
-		runs, err := s.ownRuns()
+		runs, _, err := s.Hub.Runs(s.ctx, s.who.Person, hub.Query{Requester: s.who.ID, Status: args.Status, Limit: recentRuns})
 		return llm.Message{Text: cmp.Or(s.outlineRuns(runs), "none")}, err
 	case getAutomation.Name, runAutomation.Name:
 		named := s.Hub.Catalog.Named(args.Automation, s.visible())
@@ -142,7 +130,7 @@ func (s *session) propose(a *spec.Automation, proposed data.Object) error {
 		in, unknown := input.Find(a.Inputs, name)
 		// What the person typed stands, and what was ambiguous is for them to settle.
 		taken := !correcting && (d.Inputs[in.Name] != nil || slices.ContainsFunc(d.Doubts, func(p input.Problem) bool { return p.Name == in.Name }))
-		if unknown != nil || taken || in.Type == input.File || data.Text(proposed[name]) == "" {
+		if unknown != nil || taken || in.Type == input.File || in.Secret || data.Text(proposed[name]) == "" {
 			continue
 		}
 		if value, err := in.Parse(proposed[name], s.Hub.InputContext(s.ctx, s.who.Person)); err != nil {

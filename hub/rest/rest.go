@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"log/slog"
 	"net/http"
 	"strconv"
 	"strings"
@@ -15,10 +14,10 @@ import (
 	"hubbub/guardrails"
 	"hubbub/hub"
 	"hubbub/hub/engine"
+	"hubbub/hub/wire"
 )
 
 const (
-	maxBody     = 1 << 20
 	defaultPage = 50
 	maxPage     = 500
 )
@@ -31,45 +30,56 @@ type call struct {
 	by engine.Caller
 }
 
+// A route is a method and a path under /api/v2, with what answers there.
+type route struct {
+	method, path string
+	handler      http.Handler
+}
+
+func (a api) routes() []route {
+	routes := []route{
+		{http.MethodGet, "/automations", serve(a, http.StatusOK, a.searchAutomations)},
+		{http.MethodGet, "/automations/{id}", serve(a, http.StatusOK, a.getAutomation)},
+		{http.MethodPost, "/files", serve(a, http.StatusCreated, a.upload)},
+		{http.MethodPost, "/runs", serve(a, http.StatusCreated, a.startRun)},
+		{http.MethodGet, "/runs", serve(a, http.StatusOK, a.listRuns)},
+		{http.MethodGet, "/runs/{id}", serve(a, http.StatusOK, a.getRun)},
+		{http.MethodPost, "/runs/{id}/approvals/{approvalId}", serve(a, http.StatusOK, a.decide)},
+		{http.MethodGet, "/audit", serve(a, http.StatusOK, a.listAudit)},
+		{http.MethodGet, "/openapi.json", serve(a, http.StatusOK, describeAPI)},
+	}
+	for _, verb := range engine.Verbs {
+		routes = append(routes, route{http.MethodPost, "/runs/{id}/" + string(verb), serve(a, http.StatusOK, a.control(verb))})
+	}
+	return routes
+}
+
 // Handler returns the API. Every path of it needs a token.
 func Handler(h *hub.Hub) http.Handler {
 	a, mux := api{h}, http.NewServeMux()
-	route(a, mux, "GET /automations", http.StatusOK, a.searchAutomations)
-	route(a, mux, "GET /automations/{id}", http.StatusOK, a.getAutomation)
-	route(a, mux, "POST /runs", http.StatusCreated, a.startRun)
-	route(a, mux, "GET /runs", http.StatusOK, a.listRuns)
-	route(a, mux, "GET /runs/{id}", http.StatusOK, a.getRun)
-	route(a, mux, "POST /runs/{id}/approvals/{approval}", http.StatusOK, a.decide)
-	for _, verb := range engine.Verbs {
-		route(a, mux, "POST /runs/{id}/"+string(verb), http.StatusOK, a.control(verb))
+	for _, r := range a.routes() {
+		mux.Handle(r.method+" /api/v2"+r.path, r.handler)
 	}
-	route(a, mux, "GET /audit", http.StatusOK, a.listAudit)
-	route(a, mux, " /", 0, func(c call) (struct{}, error) {
+	mux.Handle("/api/v2/", serve(a, 0, func(c call) (struct{}, error) {
 		return struct{}{}, guardrails.Errorf(guardrails.NotFound, "There is no %s %s. Check the method and the path.", c.Method, c.URL.Path)
-	})
-	return http.MaxBytesHandler(mux, maxBody)
+	}))
+	return mux
 }
 
-func route[T any](a api, mux *http.ServeMux, pattern string, status int, serve func(call) (T, error)) {
-	mux.HandleFunc(strings.TrimSpace(strings.Replace(pattern, " ", " /api/v2", 1)), func(w http.ResponseWriter, r *http.Request) {
-		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		who, known := a.hub.People.ByToken(strings.TrimSpace(token))
-		if !known || !strings.EqualFold(scheme, "Bearer") {
-			w.Header().Set("WWW-Authenticate", "Bearer")
-			a.fail(w, http.StatusUnauthorized, guardrails.Errorf(guardrails.Forbidden,
-				"Send the header Authorization: Bearer TOKEN, with a token from the config's people."))
+func serve[T any](a api, status int, answer func(call) (T, error)) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		who, ok := wire.Authenticate(w, r, "token", a.hub.People.ByToken)
+		if !ok {
 			return
 		}
-		answer, err := serve(call{r, engine.Caller{Person: who, Where: "rest"}})
-		if err == nil {
-			write(w, status, answer)
-		} else if failure, ok := guardrails.AsError(err); ok {
-			a.fail(w, cmp.Or(statuses[failure.Type], http.StatusInternalServerError), failure)
-		} else if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-			a.fail(w, http.StatusRequestEntityTooLarge, invalid("The body is over the limit of %d bytes.", maxBody))
+		body, err := answer(call{r, engine.Caller{Person: who, Where: "rest"}})
+		if over, ok := errors.AsType[*http.MaxBytesError](err); ok {
+			wire.Write(w, http.StatusRequestEntityTooLarge, wire.Failure{Error: *invalid("The body is over the limit of %d bytes.", over.Limit)})
+		} else if err != nil {
+			failure := wire.NewFailure(a.hub.Masker, r.Pattern, err)
+			wire.Write(w, cmp.Or(statuses[failure.Error.Type], http.StatusInternalServerError), failure)
 		} else {
-			slog.Error("a REST call failed", "path", r.URL.Path, "error", err)
-			a.fail(w, http.StatusInternalServerError, guardrails.Errorf(guardrails.Internal, "hubbub could not do that. Its log has the cause."))
+			wire.Write(w, status, body)
 		}
 	})
 }
@@ -85,29 +95,17 @@ var statuses = map[guardrails.ErrorType]int{
 	guardrails.UpstreamTool:    http.StatusBadGateway,
 }
 
-func (a api) fail(w http.ResponseWriter, status int, failure *guardrails.Error) {
-	masked := *failure
-	masked.Message = a.hub.Masker.Text(failure.Message)
-	write(w, status, struct {
-		Error guardrails.Error `json:"error"`
-	}{masked})
-}
-
-func write[T any](w http.ResponseWriter, status int, body T) {
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("Cache-Control", "no-store")
-	w.Header().Set("X-Content-Type-Options", "nosniff")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body) // fails only if the client has gone
-}
-
 func invalid(format string, args ...any) *guardrails.Error {
 	return guardrails.Errorf(guardrails.Validation, format, args...)
 }
 
+func (c call) content(limit int64) ([]byte, error) {
+	return io.ReadAll(http.MaxBytesReader(nil, c.Body, limit))
+}
+
 // read refuses unknown fields: a misspelt modifiedInput would approve the old values.
 func read[T any](c call) (body T, err error) {
-	text, err := io.ReadAll(c.Body)
+	text, err := c.content(wire.MaxBody)
 	if err != nil {
 		return body, err
 	}
