@@ -12,12 +12,12 @@ func Platform(address string) string {
 	return platform
 }
 
-var channelForm = regexp.MustCompile(`^(slack:[A-Z0-9_]{2,40}|(teams|web):[^\s#]{1,400})$`)
+var channelForm = regexp.MustCompile(`^(slack:[A-Z0-9_]{2,}|(teams|web):[^\s#]+)$`)
 
 // CheckChannel refuses a channel that is not named by platform and id. A name
 // would not do: anyone can rename a channel, and a policy would stop applying.
 func CheckChannel(channel string) error {
-	if !channelForm.MatchString(channel) {
+	if len(channel) > 400 || !channelForm.MatchString(channel) {
 		return fmt.Errorf("%q is not a channel: give its platform and id, as in slack:C0123456789", channel)
 	}
 	return nil

@@ -124,13 +124,13 @@ func (r *repository) records(ctx context.Context, args ...string) ([]string, err
 }
 
 var (
-	branchShape = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_./#+-]{0,199}$`)
+	branchShape = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_./#+-]*$`)
 	notABranch  = regexp.MustCompile(`(?i)^(refs|heads|tags|remotes|` + remote + `)/|^((fetch|orig|merge)_)?head$|\.\.|/[./]|[./]$|\.lock(/|$)`)
 )
 
 // checkBranch admits only names that git cannot take for an option, a refspec or a revision.
 func checkBranch(name string) error {
-	if !branchShape.MatchString(name) || notABranch.MatchString(name) {
+	if len(name) > 200 || !branchShape.MatchString(name) || notABranch.MatchString(name) {
 		return guardrails.Errorf(guardrails.Validation, "branch must be a plain name such as fix/login-timeout, and %q is not one.", name)
 	}
 	return nil

@@ -130,7 +130,9 @@ func (p parser) approval(block **Approval, at yamlfile.Place, step int) {
 	}
 }
 
-var identifier = regexp.MustCompile(`^[\p{L}_$][\p{L}\p{N}_.$-]{0,99}$`)
+var identifier = regexp.MustCompile(`^[\p{L}_$][\p{L}\p{N}_.$-]*$`)
+
+func isIdentifier(name string) bool { return len(name) <= 200 && identifier.MatchString(name) }
 
 func (p parser) steps(root yamlfile.Place, onFailure, finally []Step) {
 	p.Main = len(p.Steps)
@@ -151,7 +153,7 @@ func (p parser) steps(root yamlfile.Place, onFailure, finally []Step) {
 			at.Key("approval").Faultf("cleanup never waits for an approval: the run's own covers it")
 		}
 		step.ID = cmp.Or(step.ID, fmt.Sprint("step", i+1))
-		if !identifier.MatchString(step.ID) {
+		if !isIdentifier(step.ID) {
 			at.Key("id").Faultf("%q cannot be a step's id: use letters, digits and _", step.ID)
 		}
 		if slices.ContainsFunc(p.Steps[:i], func(s Step) bool { return s.ID == step.ID }) {
