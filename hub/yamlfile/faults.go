@@ -18,14 +18,17 @@ type Fault struct {
 }
 
 func (f Fault) String() string {
-	place := f.File
-	if f.Line > 0 {
-		place = fmt.Sprintf("%s:%d", f.File, f.Line)
-	}
 	if f.Warning {
-		return place + ": warning: " + f.Message
+		return f.place() + ": warning: " + f.Message
 	}
-	return place + ": " + f.Message
+	return f.place() + ": " + f.Message
+}
+
+func (f Fault) place() string {
+	if f.Line > 0 {
+		return fmt.Sprintf("%s:%d", f.File, f.Line)
+	}
+	return f.File
 }
 
 // Faults is everything found wrong, so that it can all be mended at once.
@@ -37,6 +40,25 @@ func (fs Faults) Err() error {
 		return errs
 	}
 	return nil
+}
+
+// Folded gives each warning once, with the other places that it goes for.
+func (fs Faults) Folded() (folded Faults) {
+	places := map[string][]string{} // by message
+	for _, f := range fs {
+		if !f.Warning || places[f.Message] == nil {
+			folded = append(folded, f)
+		}
+		if f.Warning {
+			places[f.Message] = append(places[f.Message], f.place())
+		}
+	}
+	for i, f := range folded {
+		if all := places[f.Message]; f.Warning && len(all) > 1 {
+			folded[i].Message += " (also " + strings.Join(all[1:], ", ") + ")"
+		}
+	}
+	return folded
 }
 
 // Error lists the faults by file and line.

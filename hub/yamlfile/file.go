@@ -45,6 +45,16 @@ func (f *File) Decode(source []byte, into any) bool {
 		return false
 	}
 	source = asYAML(source)
+	target := reflect.ValueOf(into).Elem()
+	parsed := f.parse(source, target)
+	if len(f.Faults) > 0 && f.blamePasting(source, target.Type()) {
+		return false
+	}
+	return parsed
+}
+
+func (f *File) parse(source []byte, into reflect.Value) bool {
+	f.root = &yaml.Node{}
 	decoder := yaml.NewDecoder(bytes.NewReader(source))
 	for {
 		var document yaml.Node
@@ -63,7 +73,7 @@ func (f *File) Decode(source []byte, into any) bool {
 		}
 	}
 	if f.root.Kind != 0 {
-		f.decode(f.root, reflect.ValueOf(into).Elem(), 0)
+		f.decode(f.root, into, 0)
 	}
 	return !f.overLimit
 }

@@ -89,6 +89,13 @@ func TestFaultsHaveFileAndLine(t *testing.T) {
 		{"tags: a, b", "a.yaml:1: ", "expected a list"},
 		{"name: [a]", "a.yaml:1: ", "a single value"},
 		{"name: a\n---\nname: b", "a.yaml:3: ", "a second document"},
+		{"name:\u00a0a\ntags: []", "a.yaml:1: ", "non-breaking space"},
+		{"tags: []\nname:\u00a0a", "a.yaml:2: ", "non-breaking space"},
+		{"name\u00a0: a", "a.yaml:1: ", "non-breaking space"},
+		{"with:\n\u00a0\u00a0a: 1", "a.yaml:2: ", "non-breaking space"},
+		{"name: |\n  Prix\u00a0: 3\n  ```\ntgas: []", "a.yaml:4: ", "unknown key"},
+		{"```yaml\nname: a", "a.yaml:1: ", "Markdown code fence"},
+		{"name: a\n```\n", "a.yaml:2: ", "Markdown code fence"},
 		{"name: caf\xe9", "a.yaml", "UTF-8"},
 	} {
 		_, faults := decode(c.source)
