@@ -17,7 +17,7 @@ type checkCommand struct {
 func (c checkCommand) Run(ctx context.Context, g globals) error {
 	setup, faults := app.Load(g.Config, nil)
 	if setup.Config != nil {
-		faults = append(faults, setup.Advise(g.Config, setup.Catalog, setup.World.Actions)...)
+		faults = setup.Shorten(append(faults, setup.Advise(g.Config, setup.Catalog, setup.World.Actions)...)).Folded()
 	}
 	if len(faults) > 0 {
 		fmt.Println(faults.Error())

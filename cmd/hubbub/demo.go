@@ -43,7 +43,7 @@ func (d demoCommand) Run(ctx context.Context) error {
 	}
 	fmt.Printf("The demo is at http://%s\nIts examples work in %s, which goes when you press Ctrl-C.\n", listener.Addr(), dir)
 	users := []web.User{{ID: "ana", Name: "Ana", Role: "requester"}, {ID: "ben", Name: "Ben", Role: "approver"}}
-	return serve(ctx, setup, listener, web.New(users, examples.Requests))
+	return serve(ctx, setup, listener, web.New(users, examples.Requests), nil)
 }
 
 func (d demoCommand) listen() (net.Listener, error) {

@@ -100,7 +100,9 @@ func (s *site) wantOnce(thread string) {
 	s.t.Helper()
 	cards, reports := 0, 0
 	for _, m := range s.Messages() {
-		cards += strings.Count(m.Text, "asked to run")
+		if strings.Contains(m.Text, "Approval needed") || strings.Contains(m.Text, "Approved by Ben") {
+			cards++
+		}
 		if reports += strings.Count(m.Text, "Restarted web-3."); m.ThreadTS != thread {
 			s.t.Errorf("%q is outside the thread", m.Text)
 		}

@@ -3,8 +3,10 @@
 
 listen: 127.0.0.1:8080    # the REST API, and events from Slack (in HTTP mode) and Teams
 store: data/hubbub.db
-automations: automations  # a folder of automation files
+automations: automations  # a folder of automation files, read again when they change
 # timezone: Europe/Berlin # for people whose chat account has none
+# log: {format: json, level: info}
+# metricsToken: ${METRICS_TOKEN}  # opens /metrics to Prometheus
 
 # Create the app at api.slack.com/apps from `hubbub manifest slack`.
 # slack:

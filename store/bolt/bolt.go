@@ -55,7 +55,7 @@ func Open(path string) (*Store, error) {
 		InitialMmapSize: 1 << 28, // address space only; remapping would stall readers
 	})
 	if errors.Is(err, bolterrors.ErrTimeout) {
-		return nil, fmt.Errorf("%s is held by another hubbub: stop that one, or set `store` to another file", path)
+		return nil, fmt.Errorf("%s is %w: stop that one, or set `store` to another file", path, ErrHeld)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("open the store %s: %w", path, err)

@@ -35,6 +35,8 @@ type Config struct {
 	Automations   string           `yaml:"automations"`
 	RetentionDays guardrails.Limit `yaml:"retentionDays"`
 	Timezone      string           `yaml:"timezone"`
+	Log           LogConfig        `yaml:"log"`
+	MetricsToken  string           `yaml:"metricsToken"`
 
 	Slack *slack.Config `yaml:"slack"`
 	Teams *teams.Config `yaml:"teams"`
@@ -131,6 +133,10 @@ func (c *Config) check(root yamlfile.Place) {
 	if c.Zone, err = time.LoadLocation(c.Timezone); err != nil {
 		root.Key("timezone").Faultf("%q is not a time zone: use a name such as Europe/Berlin or UTC, spelt as here", c.Timezone)
 	}
+	c.Log.check(root.Key("log"))
+	if at := root.Key("metricsToken"); at.Written() && !at.Faulty() && len(c.MetricsToken) < 8 {
+		at.Faultf("metricsToken needs 8 characters or more: `openssl rand -hex 16` makes one")
+	}
 	if c.Slack != nil {
 		c.Slack.Check(root.Key("slack"))
 	}
@@ -165,9 +171,21 @@ func (c *Config) checkAssistant(root yamlfile.Place) {
 	}
 }
 
+// Shorten names the automations' files as the config leads to them. A fault that
+// is found after loading knows only the absolute path.
+func (c *Config) Shorten(faults yamlfile.Faults) yamlfile.Faults {
+	folder, err := filepath.Abs(c.Automations)
+	for i, fault := range faults {
+		if name, inside := strings.CutPrefix(fault.File, folder+"/"); inside && err == nil {
+			faults[i].File = filepath.Join(c.Automations, name)
+		}
+	}
+	return faults
+}
+
 // Masker hides the config's secrets, and its own tokens.
 func (c *Config) Masker() *guardrails.Masker {
-	tokens := connect.Secrets(c.Connections)
+	tokens := append(connect.Secrets(c.Connections), c.MetricsToken)
 	for _, person := range c.People {
 		tokens = append(tokens, person.Token, person.MCPToken)
 	}
