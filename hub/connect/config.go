@@ -3,13 +3,15 @@ package connect
 import (
 	"maps"
 	"net/mail"
-	"net/url"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 
 	"hubbub/guardrails"
 	"hubbub/hub/action"
+	"hubbub/hub/connect/mcpclient"
+	"hubbub/hub/connect/remote"
 	"hubbub/hub/yamlfile"
 )
 
@@ -23,9 +25,9 @@ const (
 
 // Config is one entry of `connections`.
 type Config struct {
-	Type string `yaml:"type"`
-	URL  string `yaml:"url"`
-	Auth Auth   `yaml:"auth"`
+	Type string      `yaml:"type"`
+	URL  string      `yaml:"url"`
+	Auth remote.Auth `yaml:"auth"`
 
 	// An MCP server is reached at URL, or started with Command.
 	Protocol string            `yaml:"protocol"`
@@ -66,9 +68,9 @@ func (c Config) protocol() string {
 	case c.Protocol != "":
 		return strings.ToLower(c.Protocol)
 	case c.Command != nil:
-		return "stdio"
+		return mcpclient.Stdio
 	}
-	return "streamable"
+	return mcpclient.Streamable
 }
 
 var (
@@ -79,8 +81,8 @@ var (
 		typeSMTP:    {"host", "port", "from", "username", "password", "tls"},
 		typeSearXNG: {"url", "auth"},
 	}
-	protocols = []string{"streamable", "sse", "http", "stdio"}
-	tlsModes  = []string{"starttls", "implicit", "none"}
+	protocols = []string{mcpclient.Streamable, mcpclient.SSE, mcpclient.PlainHTTP, mcpclient.Stdio}
+	tlsModes  = []string{startTLS, implicitTLS, noTLS}
 	reserved  = []string{"shell", "http", "wait", "chat", "email", "file", "ai", "automation", "web", "code", "git"}
 	validName = regexp.MustCompile(`^[A-Za-z][\w-]{0,39}$`)
 )
@@ -111,13 +113,16 @@ func (c Config) check(at yamlfile.Place) {
 		at.Key("type").Faultf("a connection needs a type: mcp, openapi, smtp or searxng")
 		return
 	}
-	for _, key := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(keysOf))...)))) {
-		if at.Key(key).Written() && !slices.Contains(own, key) {
+	for field := range reflect.TypeFor[Config]().Fields() {
+		if key := field.Tag.Get("yaml"); key != "type" && at.Key(key).Written() && !slices.Contains(own, key) {
 			at.Key(key).Faultf("%s is not for a connection of type %s, whose keys are %s", key, c.kind(), strings.Join(own, ", "))
 		}
 	}
 	checkURL(c.URL, "url", at)
-	c.Auth.check(at.Key("auth"))
+	if c.kind() != typeMCP && strings.ContainsAny(c.URL, "?#") {
+		at.Key("url").Faultf("url is where paths are added, so it can have no query: for a key, use auth's apiKey and apiKeyQuery")
+	}
+	checkAuth(c.Auth, at.Key("auth"))
 	c.checkTools(at)
 	switch c.kind() {
 	case typeMCP:
@@ -135,9 +140,9 @@ func (c Config) checkMCP(at yamlfile.Place) {
 	switch {
 	case !slices.Contains(protocols, c.protocol()):
 		at.Key("protocol").Faultf("unknown protocol %q: use streamable, sse, http or stdio", c.Protocol)
-	case c.protocol() != "stdio" && (c.Command != nil || c.Env != nil):
+	case c.protocol() != mcpclient.Stdio && (c.Command != nil || c.Env != nil):
 		at.Faultf("command and env are for `protocol: stdio`")
-	case c.protocol() != "stdio":
+	case c.protocol() != mcpclient.Stdio:
 		require(c.URL, "url", "the address of the MCP server; or give a command that starts one", at)
 	case c.URL != "" || at.Key("auth").Written():
 		at.Faultf("a server that is started with a command takes no url or auth: pass its credentials in env")
@@ -204,12 +209,7 @@ func require(value, key, what string, at yamlfile.Place) {
 }
 
 func checkURL(address, key string, at yamlfile.Place) {
-	if address != "" && !isURL(address) {
+	if address != "" && !remote.IsURL(address) {
 		at.Key(key).Faultf("%s must be an address that starts with https:// or http://", key)
 	}
-}
-
-func isURL(address string) bool {
-	parsed, err := url.Parse(address)
-	return err == nil && parsed.Host != "" && (parsed.Scheme == "http" || parsed.Scheme == "https")
 }

@@ -42,6 +42,8 @@ var Types = []Type{Text, Number, Boolean, Choice, Date, Month, Duration, Email, 
 const (
 	maxBytes = 64 << 10
 	maxItems = 1000
+	// MinSecret is the fewest characters of a secret. Masking a shorter one would garble ordinary output.
+	MinSecret = 4
 )
 
 // Spec describes one input.
@@ -56,7 +58,18 @@ type Spec struct {
 	Multiple          bool
 	// Secret values are entered in a form only, and never shown.
 	Secret bool
+	// Source is set for a choice whose Options are fetched for each request.
+	Source Source
 }
+
+// Source is where a choice's live options come from.
+type Source interface {
+	// Needs names the earlier inputs that the list depends on.
+	Needs() []string
+}
+
+// Unlisted reports whether a live choice has yet to get its options. Until then it accepts nothing.
+func (s Spec) Unlisted() bool { return s.Source != nil && s.Options == nil }
 
 // Context is what a value can depend on besides its own spelling.
 type Context struct {
@@ -86,6 +99,12 @@ func (e wrongKindError) Error() string {
 
 // Parse turns a string, bool, number or list into the input's canonical value.
 func (s Spec) Parse(raw any, c Context) (any, error) {
+	if s.Secret {
+		return s.parseSecret(raw)
+	}
+	if s.Unlisted() {
+		return nil, fmt.Errorf("The options for %s have not been listed yet.", s.Name)
+	}
 	if s.Type == JSON {
 		return s.parseJSON(raw)
 	}
@@ -99,6 +118,20 @@ func (s Spec) Parse(raw any, c Context) (any, error) {
 		raw = items[0]
 	}
 	return s.parseOne(raw, c)
+}
+
+// parseSecret never quotes the value.
+func (s Spec) parseSecret(raw any) (any, error) {
+	text, err := s.spelling(raw)
+	switch {
+	case err != nil:
+		return nil, err
+	case utf8.RuneCountInString(strings.TrimSpace(text)) < MinSecret:
+		return nil, fmt.Errorf("A secret has at least %d characters.", MinSecret)
+	case s.Pattern != nil && !s.Pattern.MatchString(text):
+		return nil, fmt.Errorf("That does not have the right form. Give %s.", s.Hint())
+	}
+	return text, nil
 }
 
 func (s Spec) parseOne(raw any, c Context) (any, error) {

@@ -4,10 +4,15 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"hubbub/hub/data"
 )
 
 // Show writes a canonical value for people: "March 2026", "yes", "a, b and c". No value is the empty string.
 func (s Spec) Show(value any) string {
+	if s.Type == JSON {
+		return data.Text(value)
+	}
 	switch v := value.(type) {
 	case nil:
 		return ""
@@ -52,6 +57,8 @@ func (s Spec) showText(text string) string {
 // Hint says what kind of answer is expected, as a phrase that can follow "Give".
 func (s Spec) Hint() string {
 	switch {
+	case s.Type == JSON:
+		return `an object or a list in JSON, such as {"name": "value"} or [1, 2]`
 	case s.Type == Choice && s.Multiple:
 		return "one or more of: " + someOf(s.Options)
 	case s.Multiple:
