@@ -5,6 +5,13 @@ import (
 	"net/http"
 
 	"golang.org/x/sync/errgroup"
+
+	"hubbub/hub/hooks"
+	"hubbub/hub/schedule"
 )
 
-func (a *App) startTriggers(context.Context, *errgroup.Group, *http.ServeMux) {}
+// startTriggers lets automations start with nobody present.
+func (a *App) startTriggers(ctx context.Context, work *errgroup.Group, mux *http.ServeMux) {
+	mux.Handle("/hooks/{id}", hooks.Handler(a.hub))
+	work.Go(func() error { return schedule.New(a.hub).Work(ctx) })
+}
