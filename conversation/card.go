@@ -107,6 +107,8 @@ const (
 	Choices FieldKind = "choices"
 	Date    FieldKind = "date"
 	Person  FieldKind = "person"
+	// A Password never has a Value, and is hidden as it is typed where the platform can do that.
+	Password FieldKind = "password"
 )
 
 // Field is one value of a form. Its Name is also its label.

@@ -18,12 +18,34 @@ import (
 // carryOn reads a message as the answer to the person's open question. It
 // reports false if the message is about something else.
 func (t *turn) carryOn(intent intent) (done bool, err error) {
-	q := t.draft.Question
+	q, a := t.draft.Question, t.Hub.Catalog.Get(t.draft.Automation)
+	in := t.askedInput()
+	if in.Secret && t.refusesReply(intent) {
+		if q.expired() {
+			t.close(expiredNote)
+		}
+		return true, nil
+	}
+	candidates := []*spec.Automation{a}
+	if q.Stage == choosing {
+		for _, id := range q.Options {
+			candidates = append(candidates, t.Hub.Catalog.Get(id))
+		}
+	}
+	t.hideSecrets(candidates...)
 	if q.expired() {
 		t.close(expiredNote)
 		return false, nil
 	}
-	in, _ := t.askedInput()
+	if in.Unlisted() {
+		inputs, err := t.listed(a, t.draft.Request.Channel, t.draft.Inputs)
+		if err != nil {
+			return true, err
+		}
+		if in, _ = input.Find(inputs, in.Name); intent.kind == request && t.narrow(a, in) {
+			return true, nil
+		}
+	}
 	if _, err := in.Parse(t.message.Text, input.Context{}); err == nil && (in.Type == input.Boolean || in.Type == input.Choice) {
 		return true, t.fillIn() // "no" and "stop" can be values
 	}
@@ -41,7 +63,7 @@ func (t *turn) carryOn(intent intent) (done bool, err error) {
 		return true, nil
 	case q.Stage == confirming && len(t.message.Files) > 0:
 		return t.correct()
-	case intent.kind != request && (intent.topic == "" || q.Stage != filling):
+	case in.Secret, intent.kind != request && (intent.topic == "" || q.Stage != filling):
 		return false, nil
 	case q.Stage == filling:
 		return t.answerInput(in)
@@ -57,26 +79,27 @@ func (t *turn) carryOn(intent intent) (done bool, err error) {
 	return false, nil
 }
 
-func (t *turn) askedInput() (in input.Spec, ok bool) {
+func (t *turn) askedInput() (in input.Spec) {
 	if t.draft == nil || t.draft.Question.Stage != filling {
-		return in, false
+		return in
 	}
 	if a := t.Hub.Catalog.Get(t.draft.Automation); a != nil {
 		in, _ = input.Find(a.Inputs, t.draft.Question.Input) // if it has gone, there is nothing to fill
 	}
-	return in, in.Name != ""
+	return in
 }
 
 func (t *turn) asksForPerson() bool {
-	in, _ := t.askedInput()
-	return in.Type == input.Person
+	return t.askedInput().Type == input.Person
 }
 
-func (t *turn) automation() (*spec.Automation, error) {
-	if a := t.Hub.Catalog.Get(t.draft.Automation); a != nil {
+func (t *turn) automation() (*spec.Automation, error) { return t.automationOf(t.draft) }
+
+func (t *turn) automationOf(d *draft) (*spec.Automation, error) {
+	if a := t.Hub.Catalog.Get(d.Automation); a != nil {
 		return a, nil
 	}
-	return nil, guardrails.Errorf(guardrails.NotFound, "The automation %s is no longer there.", t.draft.Automation)
+	return nil, guardrails.Errorf(guardrails.NotFound, "The automation %s is no longer there.", d.Automation)
 }
 
 func (t *turn) fillRequest(a *spec.Automation, text string) fill.Request {
@@ -131,16 +154,20 @@ func (t *turn) fillIn() error {
 	if err != nil {
 		return err
 	}
-	in, _ := t.askedInput()
+	in := t.askedInput()
 	var found fill.Result
 	switch {
 	case !in.Required && skipping.MatchString(t.message.Text):
 		found.Values = map[string]any{asked: nil}
 	case len(t.message.Files) == 0 || in.Type != input.File:
-		found = fill.Answer(t.fillRequest(a, t.message.Text), asked)
+		if found, err = t.readLive(d, a, t.message.Text, func(r fill.Request) fill.Result { return fill.Answer(r, asked) }); err != nil {
+			return err
+		}
 	}
 	if len(found.Values) == 0 && len(t.message.Files) == 0 && !attempts(in, t.message.Text, t.Hub.InputContext(t.ctx, t.who.Person)) {
-		if changed := fill.Correction(t.fillRequest(a, t.message.Text), d.Inputs); len(changed.Values) > 0 {
+		if changed, err := t.correction(a); err != nil {
+			return err
+		} else if len(changed.Values) > 0 {
 			found = changed
 		} else if done, err := t.consult([]*spec.Automation{a}, d); done || err != nil {
 			return err
@@ -153,13 +180,20 @@ func (t *turn) fillIn() error {
 	return t.pursue(d)
 }
 
+func (t *turn) correction(a *spec.Automation) (fill.Result, error) {
+	return t.readLive(t.draft, a, t.message.Text, func(r fill.Request) fill.Result { return fill.Correction(r, t.draft.Inputs) })
+}
+
 func (t *turn) correct() (done bool, err error) {
 	d := t.draft
 	a, err := t.automation()
 	if err != nil {
 		return true, err
 	}
-	found := fill.Correction(t.fillRequest(a, t.message.Text), d.Inputs)
+	found, err := t.correction(a)
+	if err != nil {
+		return true, err
+	}
 	if len(found.Values)+len(found.Problems)+len(t.message.Files) > 0 {
 		d.take(found)
 		if err := t.attach(d, a, t.message.Files, ""); err != nil {
@@ -228,8 +262,12 @@ func (t *turn) choose(i int) error {
 	}
 	d.Automation = option
 	a, err := t.automation()
+	if err != nil {
+		return err
+	}
+	found, err := t.readLive(d, a, d.Request.Text, fill.Sentence)
 	if err == nil {
-		err = t.adopt(d, a, fill.Sentence(t.fillRequest(a, d.Request.Text)))
+		err = t.adopt(d, a, found)
 	}
 	if err != nil {
 		return err
@@ -242,5 +280,5 @@ func (t *turn) choose(i int) error {
 // What is wrong with 30 February is for the person to hear, not for a model to mend.
 func attempts(in input.Spec, text string, c input.Context) bool {
 	_, err := in.Parse(text, c)
-	return !errors.Is(err, input.ErrWrongKind)
+	return !in.Unlisted() && !errors.Is(err, input.ErrWrongKind)
 }

@@ -35,6 +35,10 @@ type draft struct {
 	Automation string      `json:"automation,omitempty"`
 	Definition string      `json:"definition,omitempty"` // the digest that was shown for confirmation
 	Inputs     data.Object `json:"inputs,omitempty"`
+	// Secrets are sealed, and come from forms alone.
+	Secrets data.Object `json:"secrets,omitempty"`
+	// Listed names the live choices whose options the request has been read against.
+	Listed []string `json:"listed,omitempty"`
 	// Doubts are values that were given but not understood. They are asked about
 	// even for an input with a default.
 	Doubts []input.Problem `json:"doubts,omitempty"`

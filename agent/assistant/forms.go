@@ -1,6 +1,7 @@
 package assistant
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -42,6 +43,9 @@ func (t *turn) inputSheet(inputs []input.Spec, values data.Object) sheet {
 				changes[in.Name] = nil
 			} else if ok {
 				value, err := in.Parse(text, t.Hub.InputContext(t.ctx, t.who.Person))
+				if err == nil && in.Secret {
+					value, err = t.Hub.Vault.Seal(value)
+				}
 				if changes[in.Name] = value; err != nil {
 					faults[in.Name] = t.Hub.Masker.Text(err.Error())
 				}
@@ -51,7 +55,8 @@ func (t *turn) inputSheet(inputs []input.Spec, values data.Object) sheet {
 	}}
 	values = values.Masked(t.Hub.Masker.Text)
 	for _, in := range inputs {
-		if field := fieldFor(in, values[in.Name]); in.Type != input.File && len(field.Value) <= maxFieldValue {
+		enterable := in.Type != input.File && (in.Type != input.Choice || len(in.Options) > 0)
+		if field := fieldFor(in, values[in.Name]); enterable && len(field.Value) <= maxFieldValue {
 			s.fields = append(s.fields, field)
 		}
 	}
@@ -68,6 +73,10 @@ func fieldFor(in input.Spec, value any) conversation.Field {
 		field.Value = strings.Join(texts, ", ")
 	}
 	switch {
+	case in.Secret:
+		if field.Kind, field.Value = conversation.Password, ""; value != nil {
+			field.Optional, field.Hint = true, present.Sentences(sentence(in.Description), "Leave it empty to keep the one that was entered.")
+		}
 	case in.Type == input.Choice && in.Multiple:
 		field.Kind, field.Options = conversation.Choices, in.Options
 	case in.Multiple:
@@ -125,8 +134,13 @@ func (t *turn) editDraft(c conversation.Click) (conversation.Response, error) {
 	if err != nil {
 		return conversation.Response{}, err
 	}
-	values, _, _ := input.Resolve(a.Inputs, t.draft.Inputs, t.Hub.InputContext(t.ctx, t.who.Person))
-	s := t.inputSheet(a.Inputs, values)
+	inputs, err := t.listed(a, t.draft.Request.Channel, t.draft.Inputs)
+	if err != nil {
+		return conversation.Response{}, err
+	}
+	values, _, _ := input.Resolve(inputs, t.draft.Inputs, t.Hub.InputContext(t.ctx, t.who.Person))
+	maps.Copy(values, t.draft.Secrets)
+	s := t.inputSheet(inputs, values)
 	if c.Action == conversation.Fill {
 		return s.open(conversation.Form{Title: a.Name, Text: a.Description, Submit: "Continue", Action: conversation.SubmitFill, Ref: c.Ref}), nil
 	}
@@ -135,6 +149,7 @@ func (t *turn) editDraft(c conversation.Click) (conversation.Response, error) {
 		return conversation.Response{Errors: faults}, nil
 	}
 	t.draft.Doubts = nil // the person has seen every value
+	t.draft.keepSecrets(inputs, changes)
 	t.draft.take(fill.Result{Values: changes})
 	return conversation.Response{}, t.pursue(t.draft)
 }
@@ -157,11 +172,19 @@ func (t *turn) editApproval(c conversation.Click, ballot engine.Ballot) (respons
 		return response, err
 	}
 	approval, own := r.Approval(ballot.Approval), t.who.Is(r.Requester)
-	s := t.inputSheet(a.Inputs, approval.Input)
-	if approval.Call != nil {
+	var s sheet
+	switch {
+	case approval.Call != nil:
 		s = argumentSheet(approval.Input, func(name string) bool { return !slices.Contains(approval.Call.Locked, name) })
-	} else if approval.Step != "" {
+	case approval.Step != "":
 		s = argumentSheet(approval.Input, a.Steps[r.Next].Editable)
+	default:
+		// The lists are the requester's, whoever edits. Another secret takes a new request.
+		inputs, err := t.Hub.LiveInputsIn(t.ctx, r.Origin.Channel, r.Requester, a, approval.Input)
+		if err != nil {
+			return response, err
+		}
+		s = t.inputSheet(slices.DeleteFunc(slices.Clone(inputs), isSecret), approval.Input)
 	}
 	if c.Action == conversation.Edit {
 		form := conversation.Form{Title: a.Name, Text: "You approve the request with these values.", Submit: "Approve", Action: conversation.SubmitEdit, Ref: c.Ref}

@@ -64,6 +64,11 @@ func find(all *catalog.Catalog, keep catalog.Filter, text string) Reading {
 		}
 	}
 	named, sure := lookUp(all, keep, words)
+	if named == nil && words != text && strings.Contains(text, "`") { // the name may have been taken for a quoted value
+		if named, sure = lookUp(all, keep, fill.WithoutValues(strings.Replace(text, "`", "", 2))); !sure {
+			named = nil
+		}
+	}
 	if named == nil || !sure && matches.Certain {
 		return Reading{Matches: matches, Exact: named != nil && named[0] == matches.Ranked[0]}
 	}

@@ -9,7 +9,6 @@ import (
 
 	"hubbub/agent/fill"
 	"hubbub/conversation"
-	"hubbub/conversation/present"
 	"hubbub/guardrails"
 	"hubbub/hub/catalog"
 	"hubbub/hub/data"
@@ -20,8 +19,20 @@ import (
 )
 
 // request acts on a message that asks for something to be run.
-func (t *turn) request(reading Reading, d *draft) error {
+func (t *turn) request(reading Reading, d *draft) (err error) {
+	named, _ := lookUp(t.Hub.Catalog, catalog.Everything, fill.WithoutValues(t.message.Text))
+	if candidates := slices.Concat(reading.Ranked, named); t.hideSecrets(candidates...) {
+		d.Request.Text = redact(d.Request.Text, candidates)
+	}
+	if t.settledByOptions(reading, d) {
+		reading.Certain, reading.Close = true, 1
+	}
 	a := reading.Automation()
+	if a != nil && slices.ContainsFunc(a.Inputs, func(in input.Spec) bool { return in.Secret || in.Unlisted() }) {
+		if reading.Result, err = t.readLive(d, a, t.message.Text, fill.Sentence); err != nil {
+			return err
+		}
+	}
 	if a != nil {
 		if err := t.adopt(d, a, reading.Result); err != nil {
 			return err
@@ -54,7 +65,9 @@ func (t *turn) settles(reading Reading, d *draft) bool {
 	if a == nil {
 		return reading.Close > 1 && !reading.saysMore(t.message.Text)
 	}
-	lacks := slices.ContainsFunc(a.Inputs, func(in input.Spec) bool { return in.Required && in.Type != input.File && d.Inputs[in.Name] == nil })
+	lacks := slices.ContainsFunc(a.Inputs, func(in input.Spec) bool {
+		return in.Required && in.Type != input.File && !in.Secret && d.Inputs[in.Name] == nil
+	})
 	return !lacks || len(d.Doubts) > 0 || !reading.saysMore(t.message.Text)
 }
 
@@ -96,6 +109,7 @@ func optionButton(label string, i int) conversation.Button {
 func (t *turn) adopt(d *draft, a *spec.Automation, found fill.Result) error {
 	d.Automation = a.ID
 	d.take(found)
+	t.hideStrays(d, a, found.Unused)
 	return t.attach(d, a, d.Request.Files, "")
 }
 
@@ -152,22 +166,38 @@ func (t *turn) attach(d *draft, a *spec.Automation, files []conversation.Attachm
 
 func (t *turn) hubRequest(d *draft) engine.Request {
 	return engine.Request{
-		By: t.who, Automation: d.Automation, Inputs: d.Inputs,
+		By: t.who, Automation: d.Automation, Inputs: d.values(),
 		Origin: run.Origin{Channel: d.Request.Channel, Thread: string(d.Request.Key), Text: conversation.Clip(d.Request.Text, 1000)},
 	}
 }
 
 // pursue takes a draft as far as it can go: to a question, a confirmation or a run.
 func (t *turn) pursue(d *draft) error {
+	a, err := t.automationOf(d)
+	if err != nil {
+		return err
+	}
+	d.dropSecrets(a.Inputs)
+	inputs, err := t.catchUp(d, a)
+	if err != nil {
+		return err
+	}
 	preview, err := t.Hub.Preview(t.ctx, t.hubRequest(d))
 	if err != nil {
 		return err
 	}
-	a := preview.Automation
+	byName := func(name string) input.Spec {
+		in, _ := input.Find(inputs, name) // the zero Spec for a misspelt name
+		return in
+	}
 	var warnings []string // about no input in particular, such as a misspelt name
 	var doubts []input.Problem
 	for _, doubt := range append(preview.Problems, d.Doubts...) {
+		if byName(doubt.Name).Unlisted() {
+			continue // the input that it waits for is asked about first
+		}
 		delete(d.Inputs, doubt.Name)
+		delete(d.Secrets, doubt.Name)
 		if slices.ContainsFunc(a.Inputs, func(in input.Spec) bool { return in.Name == doubt.Name }) {
 			doubts = append(doubts, doubt)
 		} else {
@@ -177,9 +207,11 @@ func (t *turn) pursue(d *draft) error {
 	d.Doubts, d.Unsure = doubts, d.Unsure || warnings != nil
 	switch {
 	case doubts != nil:
-		t.askFor(d, a, doubts[0].Name, append(warnings, doubts[0].Message), nil)
+		t.askFor(d, a, byName(doubts[0].Name), append(warnings, doubts[0].Message), nil)
 	case preview.Missing != nil:
-		t.askFor(d, a, preview.Missing[0], warnings, preview.Missing[1:])
+		t.askFor(d, a, byName(preview.Missing[0]), warnings, preview.Missing[1:])
+	case !preview.Complete() && warnings == nil:
+		return guardrails.Errorf(guardrails.Conflict, "The options of %s changed while I was reading them. Please ask again.", a.Name)
 	case !preview.Complete():
 		return t.pursue(d) // without the names that it does not know
 	case warnings == nil && d.When == nil && (preview.NeedsApproval || a.Risk == spec.Read && !d.Unsure):
@@ -188,66 +220,6 @@ func (t *turn) pursue(d *draft) error {
 		t.askToConfirm(d, preview, warnings)
 	}
 	return nil
-}
-
-func (t *turn) askFor(d *draft, a *spec.Automation, name string, remarks, later []string) {
-	const mostButtons = 5
-	in := a.Inputs[slices.IndexFunc(a.Inputs, func(in input.Spec) bool { return in.Name == name })]
-	asking := "Which " + strings.ReplaceAll(name, "_", " ") + "?"
-	switch in.Type {
-	case input.Boolean:
-		asking = name + ": yes or no?"
-	case input.Number:
-		asking = "What number for " + name + "?"
-	case input.File:
-		asking = "Please attach the file for " + name + "."
-	}
-	q := question{Stage: filling, Input: name, Card: conversation.Card{
-		Title: a.Name, Text: present.Sentences(append(remarks, asking)...), Facts: present.Values(a.Inputs, d.Inputs),
-		Note: present.Sentences(sentence(in.Description), "Reply with "+in.Hint()+"."),
-	}}
-	if !in.Required {
-		q.Card.Note += " Or say “skip”."
-	}
-	if len(later) > 0 {
-		q.Card.Note += " I will also need " + present.And(later) + "."
-	}
-	if in.Type == input.Boolean {
-		q.Options = []string{"Yes", "No"}
-	} else if len(in.Options) <= mostButtons && !in.Multiple {
-		q.Options = in.Options
-	}
-	for i, option := range q.Options {
-		q.Card.Buttons = append(q.Card.Buttons, optionButton(option, i))
-	}
-	if in.Type != input.File {
-		q.Card.Buttons = append(q.Card.Buttons, conversation.Button{Label: "Fill in", Action: conversation.Fill})
-	}
-	t.ask(d, q)
-}
-
-func (t *turn) askToConfirm(d *draft, preview engine.Preview, warnings []string) {
-	a := preview.Automation
-	d.Inputs, d.Definition = preview.Inputs, a.Digest // defaults too, as "last month" moves
-	card := conversation.Card{Facts: present.Values(a.Inputs, d.Inputs), Note: "Say “yes”, or correct a value."}
-	how := strings.TrimRight(strings.TrimSpace(preview.Confirm), ".?")
-	if how == "" && len(card.Facts) > 0 && len(card.Facts) <= 4 {
-		how = "with " + present.Inline(card.Facts)
-	}
-	card.Facts = slices.DeleteFunc(card.Facts, func(f conversation.Fact) bool {
-		return strings.Contains(" "+how+" ", " "+f.Value+" ") && (len(f.Value) > 3 || preview.Confirm == "")
-	})
-	if d.When != nil {
-		how = present.Sentences(how, d.When.Words)
-	}
-	card.Text = present.Sentences(append(warnings, present.Sentences("Run", a.Name, how)+"?")...)
-	card.Buttons = []conversation.Button{{Label: "Run", Action: conversation.Confirm, Style: conversation.Primary}}
-	if slices.ContainsFunc(a.Inputs, func(in input.Spec) bool { return in.Type != input.File }) {
-		card.Buttons = append(card.Buttons, conversation.Button{Label: "Edit", Action: conversation.Fill})
-	} else {
-		card.Note = ""
-	}
-	t.ask(d, question{Stage: confirming, Card: card})
 }
 
 // confirm acts on the requester's yes.

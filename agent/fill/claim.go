@@ -47,7 +47,10 @@ func (m *message) settle(claims []claim) {
 		}
 		slices.SortStableFunc(own, func(a, b claim) int { return a.from - b.from })
 		f.closed = true
-		if !slices.ContainsFunc(own, func(c claim) bool { return c.touches(shared) }) && m.agree(f, own) {
+		if (f.Secret || f.Unlisted()) && own[0].explicit {
+			continue
+		}
+		if !f.Secret && !f.Unlisted() && !slices.ContainsFunc(own, func(c claim) bool { return c.touches(shared) }) && m.agree(f, own) {
 			m.accept(f, own)
 			continue
 		}

@@ -4,11 +4,13 @@
 // words for inputs, and a claim stands only if it is the input's only one and no other input wants the same
 // words. What is left open costs the asker one question; a wrong value could cost far more.
 //
-// File inputs are left to the caller.
+// File inputs are left to the caller. A secret, or a choice whose options are not listed yet, gets no value.
 package fill
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -62,6 +64,7 @@ func (m *message) readProse() {
 	m.settle(m.byDirection())
 	m.settle(m.byType(m.open()))
 	m.settle(m.loneIdentifier())
+	m.settle(m.asker())
 }
 
 var (
@@ -85,6 +88,25 @@ func Clean(text string) string {
 		return strings.TrimSpace(inner)
 	}
 	return text
+}
+
+var (
+	tickedOpening = regexp.MustCompile("^([\\pL ]*)`([^`]+)`")
+	runVerbs      = setOf("run start execute trigger launch the")
+)
+
+// untick drops the backticks of a command that has them around only a part, as in "`run restart` host=web-3".
+func untick(text string, known set) string {
+	match := tickedOpening.FindStringSubmatch(text)
+	if match == nil {
+		return text
+	}
+	names := slices.DeleteFunc(wordsOf(WithoutValues(match[2])), func(word string) bool { return runVerbs[word] })
+	opens := !slices.ContainsFunc(strings.Fields(strings.ToLower(match[1])), func(word string) bool { return !runVerbs[word] && !courtesies[word] })
+	if !opens || len(names) == 0 || slices.ContainsFunc(names, func(word string) bool { return !known[word] }) {
+		return text
+	}
+	return match[1] + match[2] + text[len(match[0]):]
 }
 
 // WithoutValues gives the text less its name=value pairs, quoted text, emails and URLs: what is left to

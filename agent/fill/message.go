@@ -42,13 +42,14 @@ type message struct {
 func newMessage(r Request, isReply bool) *message {
 	r.Text = Clean(r.Text)
 	m := &message{Request: r, isReply: isReply, known: setOf(strings.Join(wordsOf(r.Known), " ")), values: map[string]any{}}
+	m.Text = untick(m.Text, m.known)
 	for _, spec := range r.Inputs {
 		if spec.Type != input.File {
 			m.fields = append(m.fields, newField(spec))
 		}
 	}
 	labels := labelsOf(m.fields)
-	m.tokens = scan(r.Text, func(word string) bool { return labels[labelForm(word)].field != nil })
+	m.tokens = scan(m.Text, func(word string) bool { return labels[labelForm(word)].field != nil })
 	n := len(m.tokens)
 	m.pieces, m.labelled, m.negated, m.taken = make([]piece, n), make([]bool, n), make([]bool, n), make([]bool, n)
 	m.findMentions(labels)

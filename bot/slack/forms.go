@@ -27,6 +27,9 @@ func modal(form *conversation.Form) slackapi.ModalViewRequest {
 		view.Blocks.BlockSet = append(view.Blocks.BlockSet, slackapi.NewSectionBlock(literal("", piece), nil, nil))
 	}
 	for _, field := range form.Fields[:min(len(form.Fields), maxFields)] {
+		if field.Kind == conversation.Password { // Slack has no such control
+			field.Hint = strings.TrimSpace(field.Hint + " It shows here as you type, but is never posted.")
+		}
 		block := slackapi.NewInputBlock(field.Name, plain(field.Name), nil, control(field))
 		if block.Optional = field.Optional; field.Hint != "" {
 			block.Hint = plain(conversation.Clip(field.Hint, 1000))

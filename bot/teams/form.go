@@ -62,7 +62,12 @@ func drawField(f conversation.Field) element {
 		in.ErrorMessage = "This is required."
 	}
 	switch f.Kind {
+	case conversation.Password:
+		return element{Type: "Input.Text", Style: "password", input: in}
 	case conversation.Choice, conversation.Choices:
+		if !listable(f) {
+			break
+		}
 		in.IsMultiSelect, in.Placeholder = f.Kind == conversation.Choices, "Choose"
 		var chosen []string
 		for _, option := range f.Options {
@@ -73,6 +78,9 @@ func drawField(f conversation.Field) element {
 			}
 		}
 		in.Value = strings.Join(chosen, ",")
+		if len(f.Options) > mostUnfiltered {
+			return element{Type: "Input.ChoiceSet", Style: "filtered", input: in}
+		}
 		return element{Type: "Input.ChoiceSet", input: in}
 	case conversation.Date:
 		if _, err := time.Parse(time.DateOnly, f.Value); err == nil || f.Value == "" {
@@ -88,6 +96,20 @@ func drawField(f conversation.Field) element {
 	// A value that its own control could not show is kept as text.
 	in.IsMultiline = f.Kind == conversation.Lines
 	return element{Type: "Input.Text", input: in}
+}
+
+const (
+	mostUnfiltered = 15 // more get a search box
+	maxChoiceBytes = 16 << 10
+)
+
+// listable reports whether a field's options leave room in a card for the other fields.
+func listable(f conversation.Field) bool {
+	size := 0
+	for _, option := range f.Options {
+		size += len(`{"title":"","value":""},`) + 2*len(option)
+	}
+	return size <= maxChoiceBytes
 }
 
 func picksPerson(f conversation.Field) bool {
@@ -119,12 +141,14 @@ func fillIn(form *conversation.Form, entered data) map[string]string {
 	for i, field := range form.Fields {
 		value := entered.text(inputID(field))
 		switch {
-		case field.Kind == conversation.Choice || field.Kind == conversation.Choices:
+		case (field.Kind == conversation.Choice || field.Kind == conversation.Choices) && listable(field):
 			value = commaUnescaper.Replace(strings.ReplaceAll(value, ",", ", "))
 		case field.Kind == conversation.Person && value != "":
 			value = prefix + strings.ToLower(value)
 		}
-		form.Fields[i].Value, values[field.Name] = value, value
+		if values[field.Name] = value; field.Kind != conversation.Password { // the form may be sent back
+			form.Fields[i].Value = value
+		}
 	}
 	return values
 }

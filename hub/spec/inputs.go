@@ -22,6 +22,9 @@ type writtenInput struct {
 	Min         *float64 `yaml:"min"`
 	Max         *float64 `yaml:"max"`
 	Multiple    bool     `yaml:"multiple"`
+	Secret      bool     `yaml:"secret"`
+
+	OptionsFrom *writtenSource `yaml:"optionsFrom"`
 }
 
 func (p parser) inputs(written []writtenInput, at yamlfile.Place) {
@@ -31,13 +34,16 @@ func (p parser) inputs(written []writtenInput, at yamlfile.Place) {
 	}
 	for i, w := range written {
 		at := at.Index(i)
-		if !identifier.MatchString(w.Name) {
+		if !isIdentifier(w.Name) {
 			at.Key("name").Faultf("%q cannot be an input's name: use letters, digits and _", w.Name)
 		}
 		if slices.ContainsFunc(p.Inputs, func(other input.Spec) bool { return other.Name == w.Name }) {
 			at.Key("name").Faultf("another input already has the name %q", w.Name)
 		}
 		in := w.compile(at)
+		if w.OptionsFrom != nil {
+			in.Source = p.optionSource(w.OptionsFrom, at.Key("optionsFrom"))
+		}
 		p.Inputs = append(p.Inputs, in)
 		p.UsesScratch = p.UsesScratch || in.Type == input.File
 	}
@@ -47,9 +53,10 @@ func (w writtenInput) compile(at yamlfile.Place) input.Spec {
 	in := input.Spec{
 		Name: w.Name, Description: w.Description, Type: input.Type(cmp.Or(strings.ToLower(w.Type), "text")),
 		Required: w.Default == nil && (w.Required == nil || *w.Required),
-		Default:  w.Default, Options: w.Options, Min: w.Min, Max: w.Max, Multiple: w.Multiple,
+		Default:  w.Default, Options: w.Options, Min: w.Min, Max: w.Max, Multiple: w.Multiple, Secret: w.Secret,
 	}
-	if w.Type == "" && len(w.Options) > 0 {
+	live := w.OptionsFrom != nil
+	if w.Type == "" && (len(w.Options) > 0 || live) {
 		in.Type = input.Choice
 	}
 	if w.Description == "" {
@@ -71,7 +78,13 @@ func (w writtenInput) compile(at yamlfile.Place) input.Spec {
 			types = append(types, string(t))
 		}
 		at.Key("type").Faultf("unknown type %q: %s", w.Type, yamlfile.Suggest(w.Type, types))
-	case (in.Type == input.Choice) != (len(w.Options) > 0):
+	case live && (in.Type != input.Choice || w.Options != nil):
+		at.Key("optionsFrom").Faultf("optionsFrom is for `type: choice`, in place of options")
+	case w.Secret && (in.Type != input.Text || w.Multiple):
+		at.Key("secret").Faultf("secret is for a single `type: text`")
+	case w.Secret && w.Default != nil:
+		at.Key("default").Faultf("a secret input has no default: put a fixed value in the config's secrets")
+	case !live && (in.Type == input.Choice) != (len(w.Options) > 0):
 		at.Key("options").Faultf("options and `type: choice` go together")
 	case w.Pattern != "" && in.Type != input.Text:
 		at.Key("pattern").Faultf("pattern is for `type: text`")
@@ -79,7 +92,7 @@ func (w writtenInput) compile(at yamlfile.Place) input.Spec {
 		at.Faultf("min and max are for `type: number`")
 	case w.Min != nil && w.Max != nil && *w.Min > *w.Max:
 		at.Key("min").Faultf("min is greater than max")
-	case w.Default != nil:
+	case w.Default != nil && !live:
 		if _, _, problems := input.Resolve([]input.Spec{in}, nil, input.Context{Now: time.Now()}); problems != nil {
 			at.Key("default").Faultf("the default of %s is not valid: %s", w.Name, problems[0].Message)
 		}

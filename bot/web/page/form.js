@@ -37,6 +37,7 @@ function control(field, users) {
   switch (field.kind) {
     case "lines": return single(el("textarea", { rows: 4 }), field);
     case "date": return single(el("input", { type: "date" }), field);
+    case "password": return single(el("input", { type: "password", autocomplete: "new-password" }), field);
     case "choice": return select(field, (field.options ?? []).map((option) => [option, option]));
     case "person": return select(field, users.map((user) => [account(user), user.name]));
     case "choices": return checkboxes(field);
