@@ -33,5 +33,8 @@ nfpms:
       postinstall: cmd/hubbub/packaging/postinstall.sh
       preremove: cmd/hubbub/packaging/preremove.sh
 
+release:
+  disable: true # it builds into dist, and publishes nowhere
+
 changelog:
   disable: true # it is written in CHANGELOG.md

@@ -144,15 +144,15 @@ func (c auditCommand) Run(ctx context.Context, g globals) error {
 			return
 		}
 		e := item.value
-		line := fmt.Sprintf("%s  %-18s", clock(e.At), e.Event)
+		words := []string{fmt.Sprintf("%s  %-18s", clock(e.At), e.Event)}
 		for _, field := range [][2]string{{"who", e.Who}, {"automation", e.Automation}, {"run", e.Run}, {"step", e.Step}, {"detail", e.Detail}} {
 			if field[1] != "" {
-				line += fmt.Sprintf(" %s=%q", field[0], field[1])
+				words = append(words, fmt.Sprintf("%s=%q", field[0], field[1]))
 			}
 		}
 		if len(e.Values) > 0 {
-			line += " values=" + data.JSON(e.Values)
+			words = append(words, "values="+data.JSON(e.Values))
 		}
-		fmt.Fprintln(stdout, line)
+		fmt.Fprintln(stdout, strings.Join(words, " "))
 	})
 }

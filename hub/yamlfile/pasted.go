@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"reflect"
 	"regexp"
+	"slices"
 )
 
 var (
@@ -38,6 +39,6 @@ func (f *File) blamePasting(source []byte, into reflect.Type) bool {
 	if !parsed || f.root.Kind != 0 && len(trial.Faults) >= len(f.Faults) {
 		return false
 	}
-	f.Faults = append(causes, trial.Faults...)
+	f.Faults = slices.Concat(causes, trial.Faults)
 	return true
 }
