@@ -138,7 +138,7 @@ func (h *Hub) Runs(ctx context.Context, who guardrails.Person, q Query) (views [
 			view, err := h.Run(tx, who, id)
 			if err == nil && q.selects(view.Run) {
 				views = append(views, view)
-			} else if err != nil && !guardrails.IsType(err, guardrails.NotFound) {
+			} else if _, refused := guardrails.AsError(err); err != nil && !refused { // a failed look-up hides that run, not the page
 				return nil, "", err
 			}
 			next = id

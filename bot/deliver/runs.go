@@ -65,6 +65,11 @@ func (d *Deliverer) showRun(ctx context.Context, job store.Job) (time.Time, erro
 		}
 		s.changed = s.Home.Channel != "" // spares each further try the look-up
 	}
+	if s.Home == (bot.Destination{}) && len(s.Sent) == 0 && len(r.Approvals) > 0 && r.Approvals[0].Confirms {
+		if s.Home, err = s.requester(); err != nil { // whoever is asked to confirm should hear how it went
+			return time.Time{}, err
+		}
+	}
 	again, shown := s.run.StatusDue(), false
 	for s.Home.Channel != "" && r.Origin.ThreadKey != "" && !shown {
 		_, _, _ = d.opening.Do(s.sharedThreadKey(), func() (any, error) { // the others wait, and then find the thread

@@ -42,7 +42,7 @@ func (v Run) Progress() (panels []Panel) {
 	for i := range v.Approvals {
 		approval := &v.Approvals[i]
 		panel := Panel{Slot: approval.ID, Card: v.ApprovalCard(approval), Approval: approval}
-		if approval.Confirms && v.Origin.Channel != "" {
+		if approval.Confirms && (v.Origin.Channel != "" || v.Approvals[0].Confirms) {
 			panel.Approval = nil // it is for the requester, who is there
 		}
 		if panels = append(panels, panel); approval.Reminded && approval.State == run.Waiting {

@@ -41,6 +41,9 @@ func (e *Engine) Upload(ctx context.Context, owner guardrails.Person, file actio
 func (e *Engine) checkUpload(ctx context.Context, reference string, who guardrails.Person) error {
 	var owner string
 	if _, err := store.Begin(ctx, e.Store).Get(uploadPrefix+reference, &owner); err != nil || owner != who.ID {
+		if !e.Gate.People.Serves(who.Via) {
+			return errors.New("That needs a file. Upload one with POST /api/v2/files, and give its reference.")
+		}
 		return errors.New("That needs a file. Attach one to your message.")
 	}
 	return nil

@@ -123,6 +123,7 @@ func TestAWriteWaitsForItsRequester(t *testing.T) {
 		chat.Click("dan", card, "Run")
 		r.Target.WantCalls("/flush/7")
 		r.want("eve", "get_run", about(run), "has completed", `"report":"Flushed."`)
+		chat.Want("Flushed.")
 		chat.WantClosed(card, "Flush Cache")
 	}, harness.Slack)
 }
