@@ -71,6 +71,7 @@ func (c *Console) Handler() http.Handler {
 		"GET /console/runs":                            signedIn((*visit).showRuns),
 		"GET /console/runs/{id}":                       signedIn((*visit).showRun),
 		"GET /console/runs/{id}/log":                   signedIn((*visit).downloadLog),
+		"GET /console/runs/{id}/files/{post}/{file}":   signedIn((*visit).downloadFile),
 		"POST /console/runs/{id}":                      signedIn(withForm((*visit).controlRun)),
 		"GET /console/approvals":                       signedIn((*visit).showApprovals),
 		"POST /console/runs/{id}/approvals/{approval}": signedIn(withForm((*visit).decide)),

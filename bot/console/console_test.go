@@ -260,3 +260,41 @@ func TestTheAuditLogIsExportedWholeAndWithoutFormulas(t *testing.T) {
 		}
 	})
 }
+
+func TestWhatARunPostsIsShownUnlessItIsPrivate(t *testing.T) {
+	const report = `
+name: Report
+risk: write
+steps:
+  - {id: write, action: file.write, with: {path: sales.csv, content: "north,12"}}
+  - {id: share, action: chat.post, with: {text: The figures, files: [sales.csv]}}
+  - {id: confide, action: chat.post, with: {text: Between us, private: true, files: [sales.csv]}}
+`
+	harness.Run(t, with(report), func(t *testing.T, c *harness.Chat) {
+		run, ben := signIn(t, c, "ana").post(form).path, signIn(t, c, "ben")
+		file := ben.get(run).want(http.StatusOK, "The figures").without("Between us").find(`href="([^"]+/files/[^"]+)"`)
+		ben.get(file).want(http.StatusOK, "north,12")
+		signIn(t, c, "dan").get(file).want(http.StatusNotFound)
+		for _, other := range []string{"1/0", "0/1", "0/-1", "9/0", "x/y"} {
+			ben.get(run + "/files/" + other).want(http.StatusNotFound)
+		}
+	})
+}
+
+func TestARequesterConfirmsWhatAModelProposed(t *testing.T) {
+	setup := with(restart + "risk: write\n")
+	setup.Config = "  eve: {token: eve-token, mcpToken: eve-mcp-token}"
+	harness.Run(t, setup, func(t *testing.T, c *harness.Chat) {
+		const call = `{"jsonrpc": "2.0", "id": 1, "method": "tools/call",
+			"params": {"name": "run_automation", "arguments": {"automation": "restart", "inputs": {"host": "web-7"}}}}`
+		c.Request(http.MethodPost, "/mcp", call, "Authorization", "Bearer eve-mcp-token",
+			"Content-Type", "application/json", "Accept", "application/json, text/event-stream").Want(http.StatusOK, "confirm")
+		newBrowser(t, c).post("/console/signin", "token", "eve-mcp-token").want(http.StatusUnauthorized)
+		signIn(t, c, "ben").get("/console/approvals").want(http.StatusOK, "Nothing is waiting")
+		eve := signIn(t, c, "eve")
+		ballot := eve.get("/console/approvals").want(http.StatusOK, "Please confirm", "web-7", ">Run<").find(`action="(/console/runs/[^"]+)"`)
+		c.Target.WantCalls()
+		eve.post(ballot, "decision", "approve").want(http.StatusOK)
+		c.Target.WantCalls("/restart/web-7")
+	})
+}

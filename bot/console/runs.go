@@ -81,6 +81,7 @@ type runPage struct {
 	Pending          *approvalCard
 	Decided          []approvalCard
 	Steps            []step
+	Posts            []post
 }
 
 func (v *visit) showRun() error {
@@ -106,7 +107,9 @@ func (v *visit) showRun() error {
 			return err
 		}
 		page.Outcome = new(outcome.Card.Masked(v.mask))
-		page.Outcome.Output = excerpt(page.Outcome.Output)
+		if page.Posts, err = v.posts(tx, view); err != nil { // only now, as their files are too large to read on each poll
+			return err
+		}
 	}
 	if may, _ := v.hub.MayControl(v.r.Context(), v.who.Person, view.Run, view.Spec); may { // a failed look-up offers nothing
 		page.Verbs = slices.DeleteFunc(slices.Clone(engine.Verbs), func(verb engine.Verb) bool { return verb.AppliesTo(view.Run) != nil })

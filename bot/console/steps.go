@@ -26,7 +26,11 @@ type step struct {
 	Outputs  []output
 }
 
-type output struct{ Name, Text string }
+type output struct {
+	Name, Text string
+	// Scalar is set for a number or a flag, which needs no block of its own.
+	Scalar bool
+}
 
 func (o output) Excerpt() string { return excerpt(o.Text) }
 
@@ -75,8 +79,13 @@ func outputs(values data.Object) (shown []output) {
 		return slices.Contains(first, name) || name == "json" && (values["stdout"] != nil || values["body"] != nil) // it is that text, parsed
 	})
 	for _, name := range append(first, rest...) {
-		if text := data.Text(values[name]); text != "" {
-			shown = append(shown, output{name, strings.TrimRight(text, "\n")})
+		o := output{Name: name, Text: strings.TrimRight(data.Text(values[name]), "\n")}
+		switch values[name].(type) {
+		case bool, int, float64:
+			o.Scalar = true
+		}
+		if o.Text != "" {
+			shown = append(shown, o)
 		}
 	}
 	return shown
@@ -128,11 +137,11 @@ func (v *visit) downloadLog() error {
 	for _, s := range steps {
 		fmt.Fprintf(v.w, "=== %s: %s\n", s.Title, s.Status)
 		for _, entry := range s.Agent {
-			write(output{"agent", entry.Text}, output{"call", entry.Tool})
+			write(output{Name: "agent", Text: entry.Text}, output{Name: "call", Text: entry.Tool})
 			write(entry.Values...)
 		}
 		write(s.Outputs...)
-		write(output{"error", s.Error})
+		write(output{Name: "error", Text: s.Error})
 	}
 	return nil
 }

@@ -3,13 +3,18 @@ package main
 import (
 	"context"
 	"fmt"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"testing"
 	"testing/fstest"
 	"time"
 
 	"github.com/chromedp/chromedp"
+
+	"hubbub/testutil/fakeslack"
+	"hubbub/testutil/harness"
 )
 
 const consoleConfig = `
@@ -18,6 +23,7 @@ people:
   ana: {email: ana@example.com, token: %s, mcpToken: ana-mcp-token}
   ben: {email: ben@example.com, token: ben-token}
 groups: {admins: [ben]}
+%s
 `
 
 // The second step holds on while there is a file "hold".
@@ -33,8 +39,12 @@ report: Deployed {{ inputs.version }}.
 func TestTheConsoleInABrowser(t *testing.T) {
 	browser, dir, port := newBrowser(t), t.TempDir(), freePort(t)
 	must(t, os.CopyFS(dir, fstest.MapFS{"automations/deploy-web.yaml": {Data: []byte(deployWeb)}, "hold": {}}))
+	slack := &site{Slack: harness.NewSlack(), t: t}
+	api := httptest.NewServer(slack.Slack)
+	t.Cleanup(api.Close)
+	t.Cleanup(slack.Close)
 	serveWith := func(anasToken string) *process {
-		must(t, os.WriteFile(filepath.Join(dir, "hubbub.yaml"), fmt.Appendf(nil, consoleConfig, port, anasToken), 0o600))
+		must(t, os.WriteFile(filepath.Join(dir, "hubbub.yaml"), fmt.Appendf(nil, consoleConfig, port, anasToken, harness.SlackConfig(api.URL, false)), 0o600))
 		return serveIn(t, dir)
 	}
 	server := serveWith("ana-token")
@@ -60,7 +70,11 @@ func TestTheConsoleInABrowser(t *testing.T) {
 
 	do("refuse an mcpToken", chromedp.Navigate(server.url), signIn("ana-mcp-token"), see("not the API token"))
 	do("ask", signIn("ana-token"), press("Deploy Web"), chromedp.SendKeys("#field-0", "1.4"), press("Run"), see("your own request"))
-	do("approve", press("Sign out"), signIn("ben-token"), press("Approvals"), see("Waiting for you"), see("1.4"), press("Approve"))
+	_, err := slack.Say("UBEN", harness.SlackChannel, "", "<@"+fakeslack.BotUserID+"> console")
+	must(t, err)
+	link := regexp.MustCompile(`http://[\w.:/]+`).FindString(slack.await("", "/console/signin/").Text)
+	do("sign in by link", chromedp.Navigate(link), press("Sign in as Ben"), see("Sign out"))
+	do("approve", press("Approvals"), see("Waiting for you"), see("1.4"), press("Approve"))
 	do("follow", stands("Build it", "completed"), stands("Ship it", "running"), press("Output"))
 	must(t, os.Remove(filepath.Join(dir, "hold")))
 	do("see it end with no reload, and the output still unfolded", stands("Ship it", "completed"), see("Deployed 1.4."),
