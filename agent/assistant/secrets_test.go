@@ -41,7 +41,7 @@ func wantNoToken(t *testing.T, c *harness.Chat) {
 }
 
 func TestASecretIsEnteredInAFormOnly(t *testing.T) {
-	conversation := func(t *testing.T, c *harness.Chat) {
+	harness.OnEachPlatform(t, secretive, func(t *testing.T, c *harness.Chat) {
 		c.Say("ana", "run rotate-key token="+token+" vault=prod")
 		c.Want("only in a form", "change the secret")
 		question := c.Want("token is a secret", "prod")
@@ -73,10 +73,7 @@ func TestASecretIsEnteredInAFormOnly(t *testing.T) {
 		c.WantClosed(confirmation, "Confirmed")
 		c.Target.WantCalls("/staging " + token)
 		wantNoToken(t, c)
-	}
-	for _, platform := range []harness.Platform{harness.Slack, harness.SlackHTTP, harness.Web} {
-		t.Run(string(platform), func(t *testing.T) { harness.Run(t, secretive, conversation, platform) })
-	}
+	})
 }
 
 func TestATypedSecretIsKeptNowhere(t *testing.T) {

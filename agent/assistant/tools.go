@@ -133,7 +133,9 @@ func (s *session) propose(a *spec.Automation, proposed data.Object) error {
 		if unknown != nil || taken || in.Type == input.File || in.Secret || data.Text(proposed[name]) == "" {
 			continue
 		}
-		if value, err := in.Parse(proposed[name], s.Hub.InputContext(s.ctx, s.who.Person)); err != nil {
+		if in.Unlisted() { // pursue holds it to the live list
+			found.Values[in.Name] = proposed[name]
+		} else if value, err := in.Parse(proposed[name], s.Hub.InputContext(s.ctx, s.who.Person)); err != nil {
 			found.Problems = append(found.Problems, input.Problem{Name: in.Name, Message: err.Error()})
 		} else {
 			found.Values[in.Name] = value

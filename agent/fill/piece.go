@@ -8,6 +8,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"hubbub/hub/input"
 )
 
@@ -107,17 +109,32 @@ var (
 
 // findTimeWords marks the words that a date or duration is built around, so that the parser sees few spans.
 func (m *message) findTimeWords() []bool {
-	marks, seen := make([]bool, len(m.tokens)), map[string]bool{}
+	marks := make([]bool, len(m.tokens))
+	wantsMonth := slices.ContainsFunc(m.fields, func(f *field) bool { return f.Type == input.Month })
 	for i, t := range m.tokens {
-		is, ok := seen[t.word]
-		if !ok && !m.isBreak(i) && !parses(input.Number, t.word) {
-			is = m.isTiming(t.word) || m.isTiming("1 "+t.word) || t.word == "year"
-			seen[t.word] = is
+		if m.isBreak(i) || len(t.word) > longestTimeWord {
+			continue
+		}
+		key := timeWord{t.word, wantsMonth}
+		is, known := timeWordCache.Get(key)
+		if !known {
+			is = !parses(input.Number, t.word) && (m.isTiming(t.word) || m.isTiming("1 "+t.word) || t.word == "year")
+			timeWordCache.Add(timeWord{strings.Clone(t.word), wantsMonth}, is)
 		}
 		marks[i] = is
 	}
 	return marks
 }
+
+const longestTimeWord = 40
+
+type timeWord struct {
+	word       string
+	wantsMonth bool
+}
+
+// timeWordCache spares everyday words a dozen parses in each message. New fails only for a size below 1.
+var timeWordCache, _ = lru.New[timeWord, bool](4096)
 
 // isTiming reports whether text is a date, month or duration, or a failed attempt at one that some input wants.
 func (m *message) isTiming(text string) bool {

@@ -22,7 +22,7 @@ func (in *Inbox) relocate(tx *store.Tx, m conversation.Message, repeat bool) err
 	ctx := tx.Context()
 	direct := bot.Outgoing{
 		To: bot.Destination{Account: m.From}, Tag: m.ID, Repeat: repeat,
-		Card: conversation.Card{Text: "You asked:", Quote: m.Text},
+		Card: conversation.Card{Text: "You asked:", Quote: in.Assistant.Redact(m.Text)},
 	}
 	places := []bot.Outgoing{direct}
 	if m.Command {

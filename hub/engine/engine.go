@@ -55,6 +55,7 @@ type caches struct {
 	retired    *lru.Cache[string, *spec.Automation] // definitions that only runs still have
 	stored     sync.Map                             // digests whose source is known to be in the store
 	interrupts sync.Map                             // run id to the context.CancelFunc of its step
+	lists      sync.Map                             // listKey to its *recentList, for listingLife
 	zones      sync.Map                             // name to *time.Location
 }
 

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"hubbub/guardrails"
@@ -76,9 +75,6 @@ type listing struct {
 	policy     guardrails.Policy
 }
 
-// recentLists maps a listKey to its *recentList, for listingLife after the call has ended.
-var recentLists sync.Map
-
 type listKey struct {
 	source *spec.OptionSource
 	call   string
@@ -100,12 +96,12 @@ func (l listing) options(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	key := listKey{l.OptionSource, digest(l.request.Requester.ID, data.JSON(with))}
-	entry, shared := recentLists.LoadOrStore(key, &recentList{ready: make(chan struct{})})
+	entry, shared := l.lists.LoadOrStore(key, &recentList{ready: make(chan struct{})})
 	list := entry.(*recentList)
 	if !shared {
 		list.options, list.err = l.fetch(context.WithoutCancel(ctx), with) // others may be waiting for it
 		close(list.ready)
-		time.AfterFunc(listingLife, func() { recentLists.Delete(key) })
+		time.AfterFunc(listingLife, func() { l.lists.Delete(key) })
 	}
 	<-list.ready
 	return list.options, list.err

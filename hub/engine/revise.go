@@ -86,7 +86,7 @@ func (e *Engine) changedInputs(s sitting, changes data.Object) (data.Object, err
 		}
 		inputs[in.Name], given[in.Name] = value, value
 	}
-	specs, err := e.LiveInputs(s.tx.Context(), s.run.Requester, s.automation, inputs)
+	specs, err := e.LiveInputsIn(s.tx.Context(), s.run.Origin.Channel, s.run.Requester, s.automation, inputs)
 	if err != nil {
 		return nil, err
 	}

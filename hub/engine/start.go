@@ -93,7 +93,7 @@ func (e *Engine) preview(ctx context.Context, request Request) (p Preview, err e
 	if p.pass, err = e.Gate.Enter(ctx, p.run, a, people.Recent); err != nil {
 		return p, err
 	}
-	if p.Specs, err = e.LiveInputs(ctx, request.By.Person, a, given); err != nil {
+	if p.Specs, err = e.LiveInputsIn(ctx, request.Origin.Channel, request.By.Person, a, given); err != nil {
 		return p, err
 	}
 	var values data.Object

@@ -44,7 +44,7 @@ func Resolve(specs []Spec, given map[string]any, c Context) (values map[string]a
 		switch {
 		case len(keys) > 1:
 			problems = append(problems, Problem{s.Name, fmt.Sprintf("%s name the same input. Give it once.", joinWith(keys, "and"))})
-		case s.Required && blank(raw):
+		case s.Required && blank(raw), s.Unlisted() && !blank(raw):
 			missing = append(missing, s.Name)
 		case raw == nil || raw == "" && s.Type != Text && s.Type != "":
 			values[s.Name] = nil

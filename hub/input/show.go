@@ -5,11 +5,15 @@ import (
 	"strings"
 	"time"
 
+	"hubbub/guardrails"
 	"hubbub/hub/data"
 )
 
 // Show writes a canonical value for people: "March 2026", "yes", "a, b and c". No value is the empty string.
 func (s Spec) Show(value any) string {
+	if s.Secret && value != nil {
+		return guardrails.Masked
+	}
 	if s.Type == JSON {
 		return data.Text(value)
 	}
@@ -57,6 +61,8 @@ func (s Spec) showText(text string) string {
 // Hint says what kind of answer is expected, as a phrase that can follow "Give".
 func (s Spec) Hint() string {
 	switch {
+	case s.Unlisted():
+		return "an option from a live list"
 	case s.Type == JSON:
 		return `an object or a list in JSON, such as {"name": "value"} or [1, 2]`
 	case s.Type == Choice && s.Multiple:

@@ -37,8 +37,6 @@ type Automation struct {
 	Source Source
 	Digest string
 	Inputs []input.Spec
-	// OptionSources list the options of its live choices, by input.
-	OptionSources map[string]*OptionSource
 	// Main is how many of the Steps are its own. Those of `onFailure` and `finally` follow.
 	Main int
 	// UsesScratch is set if the run needs its folder, run.dir.

@@ -17,7 +17,7 @@ var properties = map[string]string{
 	"TextBlock":       "text | id spacing separator wrap size weight color isSubtle fontType",
 	"RichTextBlock":   "inlines | id spacing separator",
 	"TextRun":         "text | size weight color isSubtle italic fontType",
-	"Input.Text":      "id label | spacing value isRequired errorMessage placeholder isMultiline maxLength",
+	"Input.Text":      "id label | spacing value isRequired errorMessage placeholder isMultiline maxLength style",
 	"Input.Date":      "id label | spacing value isRequired errorMessage placeholder",
 	"Input.ChoiceSet": "id label choices | spacing value isRequired errorMessage placeholder isMultiSelect style choices.data",
 	"Action.Execute":  "title verb | data style fallback associatedInputs",
@@ -31,7 +31,7 @@ var enumerations = map[string]string{
 	"weight":   "lighter default bolder",
 	"color":    "default dark light accent good warning attention",
 	"fontType": "default monospace",
-	"style":    "default emphasis good attention warning accent positive destructive compact expanded filtered",
+	"style":    "default emphasis good attention warning accent positive destructive compact expanded filtered password",
 }
 
 var (
