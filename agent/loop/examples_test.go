@@ -12,7 +12,7 @@ import (
 )
 
 func runExample(t *testing.T, id string, test func(*testing.T, *harness.Chat)) {
-	source, err := os.ReadFile(filepath.Join("..", "..", "examples", "ai", id+".yaml"))
+	source, err := os.ReadFile(filepath.Join("..", "..", "examples", "ai", "automations", id+".yaml"))
 	must(t, err)
 	automation := strings.ReplaceAll(string(source), "status.example.com", "target.test")
 	harness.Run(t, harness.Setup{Model: true, Automations: map[string]string{id: automation}}, test, harness.Slack)
