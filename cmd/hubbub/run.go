@@ -55,7 +55,7 @@ func (c runCommand) Run(ctx context.Context, g globals) error {
 		answer.printJSON()
 	case c.NoWait:
 		fmt.Fprintln(stdout, r.ID)
-	case r.Report != nil:
+	case r.Report != nil && *r.Report != "":
 		fmt.Fprintln(stdout, *r.Report)
 	}
 	return outcome(answer.value)

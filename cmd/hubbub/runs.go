@@ -48,7 +48,7 @@ func printRun(w io.Writer, r wire.Run) {
 	}
 	if err := outcome(r); err != nil {
 		fmt.Fprintf(w, "Outcome:\n%s\n", indented(err.Error()))
-	} else if r.Report != nil {
+	} else if r.Report != nil && *r.Report != "" {
 		fmt.Fprintf(w, "Report:\n%s\n", indented(*r.Report))
 	}
 }
