@@ -14,6 +14,7 @@ import (
 	"hubbub/agent/assistant/when"
 	"hubbub/conversation"
 	"hubbub/conversation/present"
+	"hubbub/guardrails"
 	"hubbub/hub/data"
 	"hubbub/hub/input"
 	"hubbub/hub/schedule"
@@ -36,14 +37,16 @@ type timing struct {
 	Entries []string      `json:"entries,omitempty"`
 }
 
-var clockReply = regexp.MustCompile(`(?i)^(?:at )?(\d[\w:./ ]{0,40}|noon|midday|midnight)$`)
+var bareClock = regexp.MustCompile(`(?i)^(?:\d\d?(?:[:.]\d\d)?|noon|midday|midnight)\b`)
 
 // aboutSchedules reports false if the message is about something else.
 func (t *turn) aboutSchedules(intent intent) (done bool, err error) {
 	if d := t.draft; d != nil && d.Question.Stage == clocking {
-		if m := clockReply.FindStringSubmatch(plainly(t.message.Text)); m != nil {
+		reply := bareClock.ReplaceAllString(plainly(t.message.Text), "at $0")
+		if phrase, found := when.Find(reply, time.Now(), false); found && phrase.Rest == "" {
 			request := d.Request
-			request.Text = "at " + m[1] + ", " + plainly(request.Text)
+			head, _, _ := strings.Cut(request.Text, ": ") // what follows a colon is a value
+			request.Text = plainly(head) + " " + reply + request.Text[len(head):]
 			return t.requestLater(request, false)
 		}
 	} else if d != nil && d.Question.Stage == picking {
@@ -62,10 +65,10 @@ func (t *turn) aboutSchedules(intent intent) (done bool, err error) {
 // requestLater handles a request that says when it is to run.
 func (t *turn) requestLater(request conversation.Message, quiet bool) (done bool, err error) {
 	const longest = 2000
-	c := t.Hub.InputContext(t.ctx, t.who.Person)
 	if len(request.Text) > longest {
 		return false, nil
 	}
+	c := t.Hub.InputContext(t.ctx, t.who.Person)
 	phrase, found := when.Find(request.Text, c.Now, false)
 	if !found {
 		return false, nil
@@ -78,21 +81,18 @@ func (t *turn) requestLater(request conversation.Message, quiet bool) (done bool
 		}
 		reading = readAs(phrase.Rest)
 	}
-	if !reading.overrides(classify(phrase.Rest)) || quiet && !reading.Exact || phrase.Weak && (reading.Close == 0 || whole.needs(request.Text, phrase.Rest, reading)) {
-		return false, nil
-	}
 	d := t.newDraft()
 	d.Request = request
 	switch {
-	case phrase.Problem != nil && reading.Close == 0 && t.Model == nil:
+	case !reading.overrides(classify(phrase.Rest)), quiet && !reading.Exact,
+		phrase.Weak && (reading.Close == 0 || whole.needs(request.Text, phrase.Rest, reading)),
+		phrase.Problem != nil && reading.Close == 0 && t.Model == nil:
 		return false, nil
 	case errors.Is(phrase.Problem, when.ErrNoClock):
 		t.ask(d, question{Stage: clocking, Card: conversation.Card{Text: phrase.Problem.Error()}})
 		return true, nil
 	case phrase.Problem != nil:
-		t.close("")
-		t.say(conversation.Card{Text: phrase.Problem.Error()})
-		return true, nil
+		return true, guardrails.Errorf(guardrails.Validation, "%v", phrase.Problem)
 	}
 	d.Request.Text, t.message.Text = phrase.Rest, phrase.Rest
 	d.When = &timing{Words: phrase.Words, Timing: phrase.Timing}
@@ -109,11 +109,11 @@ func (r Reading) needs(text, rest string, without Reading) bool {
 	if a := r.Automation(); a != nil && a == without.Automation() && !reflect.DeepEqual(r.Values, without.Values) {
 		return true
 	}
-	kept := strings.Fields(strings.ToLower(rest))
-	cut := slices.DeleteFunc(strings.Fields(strings.ToLower(plainly(text))), func(word string) bool { return word == "schedule" || slices.Contains(kept, word) })
-	return slices.ContainsFunc(r.Ranked[:r.Close], func(a *spec.Automation) bool {
-		known := strings.ToLower(strings.Join(append([]string{a.ID, a.Name, a.Description}, a.Examples...), " "))
-		return strings.Contains(known, strings.Join(cut, " ")) || len(cut) == 1 && !strings.HasSuffix(strings.ToLower(plainly(text)), cut[0])
+	kept := strings.Fields(strings.ToLower(plainly(rest)))
+	cut := slices.DeleteFunc(strings.Fields(strings.ToLower(plainly(text))), func(word string) bool { return slices.Contains(kept, word) })
+	return len(cut) > 0 && slices.ContainsFunc(r.Ranked[:r.Close], func(a *spec.Automation) bool {
+		known := strings.ToLower(strings.Join(append([]string{a.ID, a.Name}, a.Examples...), " "))
+		return strings.Contains(known, strings.Join(cut, " "))
 	})
 }
 

@@ -24,17 +24,17 @@ func (s *Scheduler) DestructiveTools(a *spec.Automation) []string { return s.rea
 
 func (s *Scheduler) reachOf(root *spec.Automation) reach {
 	var tools, digests []string
-	reached := []*spec.Automation{root}
+	queue, reached := []*spec.Automation{root}, map[*spec.Automation]bool{root: true}
 	follow := func(id string) *spec.Automation {
 		a := s.hub.Catalog.Get(id)
-		if a != nil && !slices.Contains(reached, a) {
-			reached = append(reached, a)
+		if a != nil && !reached[a] {
+			queue, reached[a] = append(queue, a), true
 		}
 		return a
 	}
-	for i := 0; i < len(reached); i++ {
-		digests = append(digests, reached[i].Digest)
-		for _, step := range writtenSteps(reached[i]) {
+	for ; len(queue) > 0; queue = queue[1:] {
+		digests = append(digests, queue[0].Digest)
+		for _, step := range writtenSteps(queue[0]) {
 			if strings.EqualFold(step.Action, spec.ChildAction) {
 				follow(data.Text(step.With.ID))
 			}

@@ -88,7 +88,9 @@ func (p parser) schedule(s *Schedule, at yamlfile.Place) {
 	}
 	for name, in := range p.triggerInputs(s.Inputs, at.Key("inputs")) {
 		at := at.Key("inputs", name)
-		if strings.Contains(data.Text(s.Inputs[name]), "{{") {
+		if in.Secret {
+			at.Faultf("%s is a secret, which does not belong in a file: use one of the config's secrets in the step", name)
+		} else if strings.Contains(data.Text(s.Inputs[name]), "{{") {
 			at.Faultf("a schedule's values are not templates: write the value itself, or words such as last month")
 		} else if _, err := in.Parse(s.Inputs[name], input.Context{Now: time.Now()}); err != nil && s.Inputs[name] != nil {
 			at.Faultf("%s: %v", name, err)

@@ -37,9 +37,22 @@ var (
 		"“every Monday at 14:30” and “on the 1st of every month at 8am”. A cron in the automation's file can say more.")
 )
 
+var afterAdverb = regexp.MustCompile(`^\s*(?:$|[\x00,.!?@\d]|(?:at|on|please)\b)`)
+
+// takeAdverb is take, but passes over the "daily" of "the daily report".
+func (r *reader) takeAdverb(form *regexp.Regexp) *match {
+	for _, m := range r.findAll(form) {
+		if strings.Contains(m.groups[0], " ") || afterAdverb.Match(r.open[m.end:]) {
+			r.cut(m)
+			return m
+		}
+	}
+	return nil
+}
+
 // readPace reads "every 15 minutes". Only a pace that divides the hour or the day is even.
 func (r *reader) readPace(p *Phrase) (found bool, err error) {
-	m := r.take(paceForm)
+	m := r.takeAdverb(paceForm)
 	if m == nil {
 		return false, nil
 	}
@@ -77,7 +90,7 @@ func (r *reader) readDays(p *Phrase) (d days, found bool, err error) {
 		d, err = dayOfMonth(m.groups[1] + m.groups[2])
 	} else if m := r.take(weeklyForm); m != nil {
 		d = daysOfWeek(m.groups[1]+m.groups[3], m.groups[2])
-	} else if m := r.take(dailyForm); m != nil {
+	} else if m := r.takeAdverb(dailyForm); m != nil {
 		d, p.Weak = kindOfDay(m.groups[1]+m.groups[3]+m.groups[4], m.groups[2]), m.groups[1] == ""
 	} else if r.take(vagueForm) != nil {
 		return d, true, errors.New("On which day? Ask again as in “every Monday at 9” or “on the 1st of every month at 9”.")

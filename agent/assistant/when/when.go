@@ -15,7 +15,7 @@ import (
 	"hubbub/hub/schedule/cron"
 )
 
-// ErrNoClock is the Problem of a phrase that names days, but no time of day.
+// ErrNoClock is the Problem of a phrase that names no time of day.
 var ErrNoClock = errors.New("At what time? Reply with one, such as 9am or 14:30.")
 
 // Phrase is what a request says of when.
@@ -115,7 +115,8 @@ func (r *reader) readOnce(p *Phrase, c clock, timed bool) (found bool, err error
 	day := r.findDay(c, timed)
 	switch {
 	case day == nil && !timed:
-		return false, nil
+		p.Weak = true
+		return r.explicit, ErrNoClock
 	case day == nil:
 		p.Weak = c.bare
 		p.At = c.next(r.now, r.now, r.now.AddDate(0, 0, 1))

@@ -74,10 +74,14 @@ func TestValuesAreNoTimes(t *testing.T) {
 	for _, text := range []string{
 		"the report for tomorrow", "the report for today", "logs since Monday", "restart every server", "deploy in production",
 		`announce "down tomorrow at 6"`, "announce text='back in 2 hours'", "announce: we deploy every day at 9", "run sync-hourly", "deploy 1.10",
+		"run the daily report", "run the hourly sync",
 	} {
 		if p, found := Find(text, asked(t), false); found {
 			t.Errorf("%q was read as %+v", text, p)
 		}
+	}
+	if p, _ := Find("run the daily report at 5pm", asked(t), false); p.Cron != "" || p.Rest != "run the daily report" {
+		t.Errorf("a name was read as a time: %+v", p)
 	}
 	p, _ := Find("run the forecast for tomorrow at 5pm", asked(t), true)
 	if p.Rest != "run the forecast for tomorrow" || p.Words != "on Wed 10 Mar 2027 at 17:00 EST" {
