@@ -92,7 +92,7 @@ func (p parser) schedule(s *Schedule, at yamlfile.Place) {
 			at.Faultf("%s is a secret, which does not belong in a file: use one of the config's secrets in the step", name)
 		} else if strings.Contains(data.Text(s.Inputs[name]), "{{") {
 			at.Faultf("a schedule's values are not templates: write the value itself, or words such as last month")
-		} else if _, err := in.Parse(s.Inputs[name], input.Context{Now: time.Now()}); err != nil && s.Inputs[name] != nil {
+		} else if err := checkValue(in, s.Inputs[name]); err != nil {
 			at.Faultf("%s: %v", name, err)
 		}
 	}
@@ -107,8 +107,8 @@ func (p parser) webhook(w *Webhook, at yamlfile.Place) {
 	for name, in := range p.triggerInputs(w.Written, at.Key("inputs")) {
 		at := at.Key("inputs", name)
 		value, err := template.ParseValue(w.Written[name])
-		if err == nil && value.Expressions() == nil && w.Written[name] != nil {
-			_, err = in.Parse(w.Written[name], input.Context{Now: time.Now()})
+		if err == nil && value.Expressions() == nil {
+			err = checkValue(in, w.Written[name])
 		}
 		if err != nil {
 			at.Faultf("%s: %v", name, err)
@@ -141,6 +141,14 @@ func (p parser) triggerInputs(given data.Object, at yamlfile.Place) map[string]i
 		}
 	}
 	return named
+}
+
+// checkValue leaves a live choice to be checked when its list is known.
+func checkValue(in input.Spec, value any) (err error) {
+	if value != nil && !in.Unlisted() {
+		_, err = in.Parse(value, input.Context{Now: time.Now()})
+	}
+	return err
 }
 
 func checkRequestNames(at yamlfile.Place, expressions []*guardrails.Expression) {
