@@ -13,6 +13,7 @@ import (
 
 	"hubbub/hub/audit"
 	"hubbub/store"
+	"hubbub/testutil/fakemodel"
 	"hubbub/testutil/harness"
 )
 
@@ -296,5 +297,27 @@ func TestARequesterConfirmsWhatAModelProposed(t *testing.T) {
 		c.Target.WantCalls()
 		eve.post(ballot, "decision", "approve").want(http.StatusOK)
 		c.Target.WantCalls("/restart/web-7")
+	})
+}
+
+func TestAnAgentsCallsShowWhileItWorks(t *testing.T) {
+	setup := with(`
+name: Triage
+risk: read
+steps:
+  - id: look
+    action: ai.agent
+    with: {goal: Find the fault, verify: false, tools: [{tool: http, set: {method: GET, url: "http://target.test/health"}}]}
+`)
+	setup.Model = true
+	harness.Run(t, setup, func(t *testing.T, c *harness.Chat) {
+		c.Model.Script(fakemodel.CallTool("http", "{}"), fakemodel.Say("The <b>cache</b> is full.").After(10*time.Second))
+		ana := signIn(t, c, "ana")
+		run := ana.post(form).path
+		ana.get(run).want(http.StatusOK, "data-live", "Find the fault", `<code>http</code> <span class="badge completed">`).without("is full")
+		c.Wait(10 * time.Second)
+		ana.get(run).want(http.StatusOK, "The &lt;b&gt;cache&lt;/b&gt; is full.").without("<b>cache")
+		ana.get(run+"/log").want(http.StatusOK, "--- call\nhttp\n", "is full")
+		c.Target.WantCalls("/health")
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"hubbub/store"
+	"hubbub/testutil/fakeslack"
 	"hubbub/testutil/harness"
 )
 
@@ -104,4 +105,14 @@ func TestEveryPageNeedsASession(t *testing.T) {
 			t.Error("/ led to", home.path, home.header)
 		}
 	})
+}
+
+func TestSomeoneWhoLeavesIsSignedOut(t *testing.T) {
+	harness.Run(t, harness.Setup{}, func(t *testing.T, c *harness.Chat) {
+		ana := newBrowser(t, c)
+		ana.post(askForLink(t, c, "Sign me in")).want(http.StatusOK, "Sign out")
+		c.Slack().AddUser(fakeslack.User{ID: harness.SlackID("ana"), Name: "Ana", Deleted: true})
+		c.Wait(time.Minute)
+		ana.get("/console/").want(http.StatusUnauthorized)
+	}, harness.Slack)
 }
