@@ -183,11 +183,7 @@ func TestABadDeployIsRolledBack(t *testing.T) {
 		c.Click("ben", askToDeploy(c, "v6.6.6"), "Approve")
 		failure := c.Want("Roll out the new version", "timed out waiting", "Roll back")
 		kubectl.wantCalls("get", "checkout:v6.6.6", "rollout status", "checkout:v1.1.0", "rollout status")
-
-		c.Click("ana", failure, "Retry")
-		c.Click("ben", c.Want("Approval needed"), "Approve")
-		c.Want("timed out waiting", "Roll back")
-		kubectl.wantCalls("checkout:v6.6.6", "rollout status", "checkout:v1.1.0", "rollout status")
+		c.WantButtons(failure) // after a rollback there is nothing to go on from
 	})
 }
 

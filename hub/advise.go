@@ -23,6 +23,9 @@ func (c Config) Advise(file string, all *catalog.Catalog, actions action.Set) (f
 	directory, tools := people.New(c.Config, nil), map[string]bool{}
 	for _, a := range all.List(catalog.Everything) {
 		tools[a.Tool()] = true
+		if _, sole := directory.Sole(a.Owner); !sole && (a.Schedule != nil || a.Webhook != nil) && a.Owner != "" {
+			warn(a.Source.Path, "its owner is not one person, so its schedule or webhook acts with only the rights that every member has")
+		}
 		var policies []guardrails.Policy
 		for name, policy := range c.Policies {
 			if gate.Covers(name, policy, a) {

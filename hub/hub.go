@@ -4,6 +4,7 @@
 package hub
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -160,11 +161,14 @@ func (q Query) selects(r *run.Run) bool {
 // Awaiting returns the newest runs that wait for someone's own vote.
 func (h *Hub) Awaiting(ctx context.Context, who guardrails.Person) ([]View, error) {
 	views, _, err := h.Runs(ctx, who, Query{Status: run.AwaitingApproval, Limit: 200})
-	return slices.DeleteFunc(views, func(v View) bool {
-		approval := v.Pending()
-		approvers, _ := h.People.Roster(ctx, approval.Quorum.By, people.Recent) // a failed look-up names nobody
-		return approval.Quorum.Admits(who, v.Requester, approvers) != nil || guardrails.Fresh(who, approval.Votes) != nil
-	}), err
+	return slices.DeleteFunc(views, func(v View) bool { return h.MayVote(ctx, who, v.Run, v.Pending()) != nil }), err
+}
+
+// MayVote says beforehand why someone's vote would be refused, for showing them
+// the right buttons. Decide checks again.
+func (h *Hub) MayVote(ctx context.Context, who guardrails.Person, r *run.Run, approval *run.Approval) error {
+	approvers, err := h.People.Roster(ctx, approval.Quorum.By, people.Recent)
+	return cmp.Or(err, approval.Quorum.Admits(who, r.Requester, approvers), guardrails.Fresh(who, approval.Votes))
 }
 
 // AuditLog returns a page of the log to an admin.

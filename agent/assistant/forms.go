@@ -99,23 +99,7 @@ func fieldFor(in input.Spec, value any) conversation.Field {
 
 // argumentSheet has a field for each value in a step's arguments that may change.
 func argumentSheet(with data.Object, editable func(name string) bool) sheet {
-	s := sheet{read: func(changed map[string]string) (data.Object, map[string]string) {
-		faults := map[string]string{}
-		return with.Rewrite(func(leaf data.Leaf) any {
-			text, ok := changed[leaf.Path]
-			if !ok {
-				return leaf.Value
-			}
-			if _, isText := leaf.Value.(string); isText || leaf.Value == nil {
-				return text
-			}
-			value, err := data.Decode([]byte(text))
-			if err != nil {
-				faults[leaf.Path] = "This must be a number, true or false, as it was."
-			}
-			return value
-		}), faults
-	}}
+	s := sheet{read: with.Retyped}
 	for _, leaf := range with.Leaves() {
 		name, _, _ := strings.Cut(leaf.Path, ".")
 		field := conversation.Field{Name: leaf.Path, Kind: conversation.Line, Value: data.Text(leaf.Value), Optional: true}

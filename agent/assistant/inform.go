@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"hubbub/conversation"
@@ -37,7 +38,7 @@ func (t *turn) inform(intent intent) (*conversation.Card, error) {
 		return description(t.Hub.Catalog.Get(t.draft.Automation)), nil
 	}
 	meant, others, err := t.resolve(intent)
-	if runs := append(meant, others...); len(runs) > 0 {
+	if runs := slices.Concat(meant, others); len(runs) > 0 {
 		return description(runs[0].Spec), nil
 	}
 	return &conversation.Card{Text: "Which automation do you mean? Say “describe” and its name."}, err

@@ -133,9 +133,10 @@ func classify(text string) intent {
 		}
 		found := intent{kind: form.kind, verb: form.verb, failure: form.kind == status && failing.MatchString(text)}
 		for i, name := range form.pattern.SubexpNames() {
-			if name == "lead" {
+			switch name {
+			case "lead":
 				found.lead += match[i]
-			} else if name == "topic" {
+			case "topic":
 				found.topic += match[i]
 			}
 		}

@@ -43,7 +43,7 @@ func TestTheModelSearchesAgainInOtherWords(t *testing.T) {
 func TestTheModelCannotConfirm(t *testing.T) {
 	harness.OnEachPlatform(t, withModel, func(_ *testing.T, c *harness.Chat) {
 		c.Model.Script(propose("disk-usage", `{"host": "db-2"}`))
-		c.Say("ana", "¿cuánto espacio queda?")
+		c.Say("ana", "¿queda espacio libre?")
 		c.Want("Run Disk Usage with host db-2?") // even though it only reads
 
 		c.Model.Script(fakemodel.CallTool("confirm", `{}`), propose("disk-usage", `{"host": "db-2"}`))

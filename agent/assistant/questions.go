@@ -67,7 +67,7 @@ func (t *turn) askToConfirm(d *draft, preview engine.Preview, warnings []string)
 	if d.When != nil {
 		how = present.Sentences(how, d.When.Words)
 	}
-	card.Text = present.Sentences(append(warnings, present.Sentences("Run", a.Name, how)+"?")...)
+	card.Text = present.Sentences(append(warnings, present.Sentences("Run", strings.TrimPrefix(a.Name, "Run "), how)+"?")...)
 	card.Buttons = []conversation.Button{{Label: "Run", Action: conversation.Confirm, Style: conversation.Primary}}
 	if slices.ContainsFunc(a.Inputs, func(in input.Spec) bool { return in.Type != input.File }) {
 		card.Buttons = append(card.Buttons, conversation.Button{Label: "Edit", Action: conversation.Fill})

@@ -228,7 +228,7 @@ func (t *turn) confirm() error {
 	if d.Question.Stage == controlling {
 		return t.choose(0)
 	}
-	if a := t.Hub.Catalog.Get(d.Automation); a != nil && a.Digest != d.Definition {
+	if a := t.Hub.Catalog.Get(d.Automation); a != nil && a.Digest != d.Definition && (d.When == nil || d.When.Verb == "") {
 		d.Doubts = []input.Problem{{Message: "The automation has changed since I asked."}}
 		return t.pursue(d)
 	}

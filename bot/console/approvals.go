@@ -6,10 +6,8 @@ import (
 
 	"hubbub/conversation"
 	"hubbub/conversation/present"
-	"hubbub/guardrails"
 	"hubbub/hub"
 	"hubbub/hub/engine"
-	"hubbub/hub/people"
 	"hubbub/hub/run"
 	"hubbub/store"
 )
@@ -37,13 +35,7 @@ func (v *visit) approvalCard(view hub.View, a *run.Approval) approvalCard {
 	if !card.Waiting {
 		return card
 	}
-	approvers, err := v.hub.People.Roster(v.r.Context(), a.Quorum.By, people.Recent)
-	if err == nil {
-		err = a.Quorum.Admits(v.who.Person, view.Requester, approvers)
-	}
-	if err == nil {
-		err = guardrails.Fresh(v.who.Person, a.Votes)
-	}
+	err := v.hub.MayVote(v.r.Context(), v.who.Person, view.Run, a)
 	if card.MayVote = err == nil; err != nil {
 		_, card.Barred = v.explain(err)
 	}

@@ -5,7 +5,6 @@ package console
 import (
 	"cmp"
 	"errors"
-	"log/slog"
 	"net/http"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"hubbub/hub"
 	"hubbub/hub/engine"
 	"hubbub/hub/run"
+	"hubbub/hub/wire"
 	"hubbub/store"
 )
 
@@ -135,26 +135,10 @@ func (v *visit) readForm(limit int64) error {
 	return nil
 }
 
-var statuses = map[guardrails.ErrorType]int{
-	guardrails.Validation:      http.StatusBadRequest,
-	guardrails.Forbidden:       http.StatusForbidden,
-	guardrails.NotFound:        http.StatusNotFound,
-	guardrails.Conflict:        http.StatusConflict,
-	guardrails.RunNotResumable: http.StatusConflict,
-	guardrails.Configuration:   http.StatusUnprocessableEntity,
-	guardrails.BudgetExceeded:  http.StatusTooManyRequests,
-	guardrails.UpstreamTool:    http.StatusBadGateway,
-}
-
 // explain puts an error into words for the visitor. One that is no verdict goes to the log.
 func (v *visit) explain(err error) (status int, message string) {
-	if refusal, ok := guardrails.AsError(err); ok {
-		return cmp.Or(statuses[refusal.Type], http.StatusInternalServerError), v.mask(refusal.Message)
-	}
-	if v.r.Context().Err() == nil {
-		slog.Error("a console page failed", "page", v.r.Pattern, "error", err) // the path may hold a link's secret
-	}
-	return http.StatusInternalServerError, "hubbub could not do that. Its log has the cause."
+	failure := wire.NewFailure(v.hub.Masker, v.r.Pattern, err)
+	return failure.Status(), failure.Error.Message
 }
 
 func invalid(format string, args ...any) error {

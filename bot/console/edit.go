@@ -116,20 +116,9 @@ func (v *visit) readChanges(e *editor, changed map[string][]string) (changes dat
 		_, missing, problems := input.Resolve(inputs, changes, v.hub.InputContext(v.r.Context(), v.who.Person))
 		return changes, v.faults(missing, problems)
 	}
-	faults = map[string]string{}
-	return e.approval.Input.Rewrite(func(leaf data.Leaf) any {
-		texts, ok := changed[leaf.Path]
-		if !ok {
-			return leaf.Value
-		}
-		text := strings.Join(texts, "\n")
-		if _, isText := leaf.Value.(string); isText || leaf.Value == nil {
-			return text
-		}
-		value, err := data.Decode([]byte(text))
-		if err != nil {
-			faults[leaf.Path] = "This must be a number, true or false, as it was."
-		}
-		return value
-	}), faults
+	texts := map[string]string{}
+	for path, lines := range changed {
+		texts[path] = strings.Join(lines, "\n")
+	}
+	return e.approval.Input.Retyped(texts)
 }

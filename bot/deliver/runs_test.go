@@ -92,7 +92,7 @@ func TestASlowRunHasOneStatusMessageWithPacedEdits(t *testing.T) {
 		}
 		c.Wait(time.Minute)
 		c.Want("All done.")
-		c.WantClosed(status, "has ended, after 20s")
+		c.WantClosed(status, "has ended")
 		if edits := c.Slack().Calls("chat.update"); edits > 10 {
 			t.Errorf("%d edits in 20 seconds", edits)
 		}

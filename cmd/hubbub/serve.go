@@ -43,6 +43,7 @@ func serve(ctx context.Context, setup app.Setup, listener net.Listener, chat *we
 		return err
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()
+	setup.Listen = listener.Addr().String() // links need the port that it really has
 	bot, err := app.New(setup, s, chat)
 	if err != nil {
 		return err

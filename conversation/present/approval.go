@@ -2,6 +2,8 @@ package present
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"hubbub/conversation"
@@ -63,7 +65,14 @@ func (v Run) approvalValues(a *run.Approval) []conversation.Fact {
 		return Values(v.Spec.Inputs, a.Input)
 	}
 	facts := Values(v.Spec.Inputs, v.Inputs)
-	for _, leaf := range a.Input.Leaves() {
+	shown := maps.Clone(a.Input)
+	for name, value := range shown {
+		// A command reads better on one line, and as JSON its arguments stay apart.
+		if list, ok := value.([]any); ok && !slices.ContainsFunc(list, func(item any) bool { _, nested := item.(map[string]any); return nested }) {
+			shown[name] = data.JSON(list)
+		}
+	}
+	for _, leaf := range shown.Leaves() {
 		facts = append(facts, conversation.Fact{Name: leaf.Path, Value: data.Text(leaf.Value)})
 	}
 	return facts

@@ -3,6 +3,7 @@ package present
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -32,7 +33,7 @@ func (v Run) outcome(tx *store.Tx) (card conversation.Card, err error) {
 	if noted := v.titles(journal, run.Failed); noted != nil {
 		card.Facts = append(card.Facts, conversation.Fact{Name: "Failed, but the run went on", Value: And(noted)})
 	}
-	card.Facts = append(card.Facts, v.cleanup(journal)...)
+	card.Facts = slices.Insert(card.Facts, min(len(card.Facts), 1), v.cleanup(journal)...)
 	for _, granted := range v.Grants() {
 		card.Note = Sentences(card.Note, v.changes(&granted))
 	}
@@ -88,8 +89,8 @@ func (v Run) failure(journal []run.Step) conversation.Card {
 	if len(output) < 200 && !strings.Contains(output, "\n") { // a tool's one line is the cause in plain words
 		card.Quote, card.Output = output, ""
 	}
-	if v.HasSecrets {
-		card.Buttons, card.Facts[1].Value = nil, "Its secret values have been erased, so ask for it afresh once the cause is mended."
+	if obstacle := v.Obstacle(); obstacle != "" {
+		card.Buttons, card.Facts[1].Value = nil, obstacle+" Ask for it afresh once the cause is mended."
 	}
 	return card
 }
@@ -156,7 +157,7 @@ func (v Run) partly(journal []run.Step) string {
 func (v Run) Account(tx *store.Tx) (conversation.Card, error) {
 	if v.Status.Ended() {
 		card, err := v.outcome(tx)
-		if card.Buttons = nil; v.Status == run.Failed {
+		if card.Buttons = nil; v.Status == run.Failed && v.Obstacle() == "" {
 			card.Note = Sentences("Say “retry” to try again.", card.Note)
 		} else {
 			card.Note = Sentences(v.Standing(), card.Note)

@@ -94,7 +94,7 @@ func slot(kind string, round int) string { return fmt.Sprint(kind, "-", round) }
 func (v Run) status() conversation.Card {
 	card := conversation.Card{Text: v.Standing()}
 	if v.Status.Ended() {
-		card.Text = fmt.Sprintf("%s has ended, after %s.", v.Spec.Name, v.EndedAt.Sub(v.StartedAt).Round(time.Second))
+		card.Text = fmt.Sprintf("%s has ended.", v.Spec.Name)
 	}
 	for i, line := range v.Current.Timeline {
 		if i > 0 && line.N > v.Current.Timeline[i-1].N+1 {

@@ -19,7 +19,7 @@ type Dial = func(ctx context.Context, network, address string) (net.Conn, error)
 
 // Actions returns the built-in actions. With a nil dial, `http` uses the machine's network.
 func Actions(dial Dial) action.Set {
-	return action.Set{"shell": shell{grace: 5 * time.Second}, "http": newWeb(dial), "wait": wait{}, "chat.post": post{}}
+	return action.Set{"shell": shell{grace: 5 * time.Second}, "http": newWeb(dial), "wait": wait{}, "fail": fail{}, "chat.post": post{}}
 }
 
 // asJSON returns nil for text that is not JSON.

@@ -179,3 +179,23 @@ func rewrite(prefix string, value any, f func(Leaf) any) any {
 
 // Names returns the keys of o, sorted.
 func (o Object) Names() []string { return slices.Sorted(maps.Keys(o)) }
+
+// Retyped returns o with the leaves at these paths read from text, each as the
+// kind of value that it replaces. Faults names those that cannot be.
+func (o Object) Retyped(texts map[string]string) (changed Object, faults map[string]string) {
+	faults = map[string]string{}
+	return o.Rewrite(func(leaf Leaf) any {
+		text, ok := texts[leaf.Path]
+		if !ok {
+			return leaf.Value
+		}
+		if _, isText := leaf.Value.(string); isText || leaf.Value == nil {
+			return text
+		}
+		value, err := Decode([]byte(text))
+		if err != nil {
+			faults[leaf.Path] = "This must be a number, true or false, as it was."
+		}
+		return value
+	}), faults
+}

@@ -138,6 +138,9 @@ func (s *stint) launch(step *spec.Step, policy guardrails.Policy) (err error) {
 	if r.Status == run.Queued {
 		r.ResumedAt = time.Now().UTC()
 	}
+	if step.OnFailure && r.Ending.At > 0 && !step.About.Harmless && step.Action != "email.send" {
+		r.Ending.Undone = true
+	}
 	r.Status, r.Touched = run.Running, r.Ending == nil
 	r.Current.InFlight, r.Current.Until, r.Current.LastError, r.Current.Child = true, time.Time{}, "", ""
 	r.SaveProgress(s.tx)

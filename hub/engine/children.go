@@ -101,7 +101,7 @@ func (h *host) runChild(ctx context.Context, id string, inputs data.Object) (act
 		return action.Result{}, err
 	case !child.Status.Ended():
 		return awaitChild(child.ID, func(*store.Tx, *run.Run) error { return nil })
-	case child.Status == run.Failed && record.Try != try: // a retry goes on from the child's failed step
+	case child.Status == run.Failed && record.Try != try && child.Obstacle() == "": // a retry goes on from the child's failed step
 		return awaitChild(child.ID, func(tx *store.Tx, _ *run.Run) error {
 			child, a, err := h.root.Load(tx, record.Run)
 			if err != nil {
@@ -120,7 +120,7 @@ func (h *host) collect(child *run.Run, a *spec.Automation) (result action.Result
 	var journal []run.Step
 	var report run.Report
 	err = h.change(func(tx *store.Tx, r *run.Run) (err error) {
-		r.Usage = r.Usage.Max(child.Usage)
+		r.Usage = r.Max(child.Usage)
 		if journal, err = child.Steps(tx); err == nil {
 			report, err = child.Report(tx)
 		}

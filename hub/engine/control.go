@@ -41,6 +41,9 @@ func (v Verb) AppliesTo(r *run.Run) error {
 	case Retry:
 		applies, kind = r.Status == run.Failed && r.Lineage == nil, guardrails.RunNotResumable // a child is retried by its parent
 	}
+	if obstacle := r.Obstacle(); applies && v == Retry && obstacle != "" {
+		return guardrails.Errorf(kind, "That run cannot be retried. %s Start it afresh.", obstacle)
+	}
 	if applies {
 		return nil
 	}
@@ -135,9 +138,6 @@ func (e *Engine) stop(tx *store.Tx, by Caller, r *run.Run, a *spec.Automation) e
 
 // retry opens a new round, in which the gate asks for its approvals again.
 func (e *Engine) retry(tx *store.Tx, by Caller, r *run.Run, a *spec.Automation, entry audit.Entry) error {
-	if r.HasSecrets {
-		return guardrails.Errorf(guardrails.RunNotResumable, "That run's secret values were erased when it ended. Start it afresh.")
-	}
 	journal, err := r.Steps(tx)
 	if err != nil {
 		return err

@@ -261,6 +261,7 @@ func (h *host) settle(in *invocation, result action.Result, failure *guardrails.
 	outcome := action.Outcome{Output: result.Output.Masked(h.mask), Edited: in.edited, StartedAt: store.Earliest(in.record.Began, now), EndedAt: now}
 	detail := in.Tool
 	if failure != nil {
+		result.Post = nil
 		outcome.Failure = guardrails.Errorf(failure.Type, "%s", brief(h.mask(failure.Message)))
 		if detail += ": " + string(failure.Type); event == audit.Refused {
 			detail += ": " + outcome.Failure.Message
@@ -269,9 +270,6 @@ func (h *host) settle(in *invocation, result action.Result, failure *guardrails.
 	return outcome, h.change(func(tx *store.Tx, r *run.Run) error {
 		tx.Put(h.key(h.id, "call", in.ID), callRecord{Outcome: &outcome})
 		h.Audit.Add(tx, h.callEntry(event, in, detail))
-		if failure != nil {
-			return nil
-		}
 		return h.post(tx, r, result.Post)
 	})
 }

@@ -257,3 +257,16 @@ steps: [{id: a, approval: {}, action: http, with: {url: "http://target.test/grow
 		c.Target.WantCalls(`/grow {"size":40}`)
 	})
 }
+
+func TestARunThatWasRolledBackCannotGoOnFromTheMiddle(t *testing.T) {
+	harness.Run(t, job(`
+risk: write
+steps: [{id: deploy, CALL(deploy)END}, {id: health, action: fail, with: {message: It is not healthy.}}]
+onFailure: [{id: back, name: Roll back, CALL(rollback)END}]`), func(_ *testing.T, c *harness.Chat) {
+		c.Say("ana", "run job")
+		c.Click("ana", c.Want("Run Job?"), "Run")
+		c.WantButtons(c.Want("It is not healthy.", "Cleaned up Roll back", "Ask for it afresh"))
+		c.API("ana", "POST "+c.LastRun().Path()+"/retry", "").Want(http.StatusConflict, "RUN_NOT_RESUMABLE")
+		c.Target.WantCalls("/deploy", "/rollback")
+	}, harness.Slack)
+}

@@ -137,7 +137,11 @@ func (e *Engine) start(tx *store.Tx, request Request) (*run.Run, error) {
 	if !p.Complete() {
 		return nil, invalidInputs(p.Automation, p.Missing, p.Problems)
 	}
-	if err := countRun(tx, request.By.Person, p.pass.Policy.RunsPerHour); err != nil {
+	payer := request.By.Person
+	if trigger := request.Origin.Trigger; trigger != "" { // or a storm of alerts would lock the owner out
+		payer = guardrails.Person{ID: trigger + ":" + p.Automation.ID, Name: "The " + trigger + " of " + p.Automation.Name}
+	}
+	if err := countRun(tx, payer, p.pass.Policy.RunsPerHour); err != nil {
 		return nil, err
 	}
 	entry := e.requestEntry(request)

@@ -2,14 +2,11 @@
 package hooks
 
 import (
-	"cmp"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"io"
-	"log/slog"
 	"net/http"
 	"strings"
 
@@ -19,6 +16,7 @@ import (
 	"hubbub/hub/run"
 	"hubbub/hub/schedule"
 	"hubbub/hub/spec"
+	"hubbub/hub/wire"
 	"hubbub/store"
 )
 
@@ -47,32 +45,30 @@ type accepted struct {
 func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.Method != http.MethodPost {
 		w.Header().Set("Allow", http.MethodPost)
-		h.fail(w, http.StatusMethodNotAllowed, invalid("A webhook takes only POST."))
+		refuse(w, http.StatusMethodNotAllowed, invalid("A webhook takes only POST."))
 		return
 	}
 	body, err := io.ReadAll(r.Body)
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		h.fail(w, http.StatusRequestEntityTooLarge, invalid("The body is over the limit of %d bytes.", maxBody))
+		refuse(w, http.StatusRequestEntityTooLarge, invalid("The body is over the limit of %d bytes.", maxBody))
 		return
 	} else if err != nil {
-		h.fail(w, http.StatusBadRequest, invalid("The body did not arrive whole. Send it again."))
+		refuse(w, http.StatusBadRequest, invalid("The body did not arrive whole. Send it again."))
 		return
 	}
 	a := h.authenticate(r, body)
 	if a == nil {
 		w.Header().Set("WWW-Authenticate", "Bearer")
-		h.fail(w, http.StatusUnauthorized, guardrails.Errorf(guardrails.Forbidden,
+		refuse(w, http.StatusUnauthorized, guardrails.Errorf(guardrails.Forbidden,
 			"No webhook has this id and secret. Send Authorization: Bearer SECRET, or sign the body in %s.", signatureHeader))
 		return
 	}
 	started, err := h.start(r, body, a)
 	if err == nil {
-		write(w, http.StatusAccepted, accepted{started.ID, started.Automation, started.Status})
-	} else if refusal, ok := guardrails.AsError(err); ok {
-		h.fail(w, cmp.Or(statuses[refusal.Type], http.StatusInternalServerError), refusal)
+		wire.Write(w, http.StatusAccepted, accepted{started.ID, started.Automation, started.Status})
 	} else {
-		slog.Error("a webhook could not be stored", "automation", a.ID, "error", err)
-		h.fail(w, http.StatusInternalServerError, guardrails.Errorf(guardrails.Internal, "hubbub could not do that. Its log has the cause."))
+		failure := wire.NewFailure(h.hub.Masker, r.Pattern, err)
+		wire.Write(w, failure.Status(), failure)
 	}
 }
 
@@ -118,29 +114,10 @@ func (h handler) refuse(r *http.Request, a *spec.Automation, err error) error {
 	return h.hub.Audit.Refusal(r.Context(), audit.Entry{Where: schedule.Webhook, Automation: a.ID}, err)
 }
 
-var statuses = map[guardrails.ErrorType]int{
-	guardrails.Validation:     http.StatusBadRequest,
-	guardrails.Forbidden:      http.StatusForbidden,
-	guardrails.NotFound:       http.StatusNotFound,
-	guardrails.Conflict:       http.StatusConflict,
-	guardrails.Configuration:  http.StatusUnprocessableEntity,
-	guardrails.BudgetExceeded: http.StatusTooManyRequests,
-	guardrails.UpstreamTool:   http.StatusBadGateway,
-}
-
 func invalid(format string, args ...any) *guardrails.Error {
 	return guardrails.Errorf(guardrails.Validation, format, args...)
 }
 
-func (h handler) fail(w http.ResponseWriter, status int, failure *guardrails.Error) {
-	masked := *failure
-	masked.Message = h.hub.Masker.Text(failure.Message)
-	write(w, status, map[string]guardrails.Error{"error": masked})
-}
-
-func write[T any](w http.ResponseWriter, status int, body T) {
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("X-Content-Type-Options", "nosniff")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body) // fails only if the sender has gone
+func refuse(w http.ResponseWriter, status int, failure *guardrails.Error) {
+	wire.Write(w, status, wire.Failure{Error: *failure})
 }

@@ -97,7 +97,7 @@ func (s Spec) kindHint() string {
 		return "an attached file"
 	}
 	if s.Pattern != nil {
-		return "text that matches " + s.Pattern.String()
+		return "text that matches " + strings.TrimSuffix(strings.TrimPrefix(s.Pattern.String(), "^(?:"), ")$")
 	}
 	return "some text"
 }

@@ -77,22 +77,11 @@ func serve[T any](a api, status int, answer func(call) (T, error)) http.Handler 
 			wire.Write(w, http.StatusRequestEntityTooLarge, wire.Failure{Error: *invalid("The body is over the limit of %d bytes.", over.Limit)})
 		} else if err != nil {
 			failure := wire.NewFailure(a.hub.Masker, r.Pattern, err)
-			wire.Write(w, cmp.Or(statuses[failure.Error.Type], http.StatusInternalServerError), failure)
+			wire.Write(w, failure.Status(), failure)
 		} else {
 			wire.Write(w, status, body)
 		}
 	})
-}
-
-var statuses = map[guardrails.ErrorType]int{
-	guardrails.Validation:      http.StatusBadRequest,
-	guardrails.Forbidden:       http.StatusForbidden,
-	guardrails.NotFound:        http.StatusNotFound,
-	guardrails.Conflict:        http.StatusConflict,
-	guardrails.RunNotResumable: http.StatusConflict,
-	guardrails.Configuration:   http.StatusUnprocessableEntity,
-	guardrails.BudgetExceeded:  http.StatusTooManyRequests,
-	guardrails.UpstreamTool:    http.StatusBadGateway,
 }
 
 func invalid(format string, args ...any) *guardrails.Error {

@@ -110,6 +110,8 @@ type Ending struct {
 	Status Status `json:"status"`
 	// At is the index of the step that it had reached.
 	At int `json:"at"`
+	// Undone is set if an `onFailure` step may have reversed the steps ahead of At.
+	Undone bool `json:"undone,omitempty"`
 	// Unclean is set if a cleanup step has failed.
 	Unclean bool `json:"unclean,omitempty"`
 }
@@ -121,6 +123,17 @@ type Lock struct {
 	Since  time.Time `json:"since"`
 	// Holder describes the run that it waits for, and is empty once it holds the lock itself.
 	Holder string `json:"holder,omitempty"`
+}
+
+// Obstacle says why a failed run cannot go on from its failed step, or is empty if it can.
+func (r *Run) Obstacle() string {
+	switch {
+	case r.HasSecrets:
+		return "Its secret values were erased when it ended."
+	case r.Ending != nil && r.Ending.Undone:
+		return "Its cleanup may have undone the earlier steps."
+	}
+	return ""
 }
 
 // Halting reports whether someone has asked the run not to go on.

@@ -136,7 +136,7 @@ steps:
 		c.Setup.Automations["ping"] = agent("Tidy up")
 		c.Restart()
 		c.Click("ana", card, "Arm")
-		c.Want("has changed since I asked")
+		c.Want("has changed or ended since I asked")
 		until(c, "2000-01-01 03:00:30")
 	}, onSlack)
 }

@@ -43,12 +43,7 @@ type parser struct {
 func Parse(source Source, name string, world World) (*Automation, yamlfile.Faults) {
 	a := &Automation{ID: source.ID(), Source: source, Digest: source.digest()}
 	file := yamlfile.File{Name: name}
-	var written struct {
-		Automation
-		Inputs    []writtenInput `yaml:"inputs"`
-		OnFailure []Step         `yaml:"onFailure"`
-		Finally   []Step         `yaml:"finally"`
-	}
+	var written document
 	written.Automation = *a
 	if !file.Decode(source.Text, &written) {
 		return nil, file.Faults

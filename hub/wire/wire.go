@@ -2,6 +2,7 @@
 package wire
 
 import (
+	"cmp"
 	"encoding/json"
 	"log/slog"
 	"net/http"
@@ -29,6 +30,20 @@ func NewFailure(masker *guardrails.Masker, call string, err error) Failure {
 	failure.Error.Message = masker.Text(verdict.Message)
 	return failure
 }
+
+var statuses = map[guardrails.ErrorType]int{
+	guardrails.Validation:      http.StatusBadRequest,
+	guardrails.Forbidden:       http.StatusForbidden,
+	guardrails.NotFound:        http.StatusNotFound,
+	guardrails.Conflict:        http.StatusConflict,
+	guardrails.RunNotResumable: http.StatusConflict,
+	guardrails.Configuration:   http.StatusUnprocessableEntity,
+	guardrails.BudgetExceeded:  http.StatusTooManyRequests,
+	guardrails.UpstreamTool:    http.StatusBadGateway,
+}
+
+// Status is the HTTP status that fits the failure.
+func (f Failure) Status() int { return cmp.Or(statuses[f.Error.Type], http.StatusInternalServerError) }
 
 // Authenticate returns the holder of the request's token, or else answers 401.
 // Key is what the config calls the tokens that holder knows.

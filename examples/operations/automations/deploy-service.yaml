@@ -20,8 +20,6 @@ steps:
     with:
       command: [kubectl, -n, production, get, "deployment/{{ inputs.service }}", -o, "jsonpath={.spec.template.spec.containers[0].image}"]
 
-  # Setting the image and waiting are one step, because Retry goes on from the step that failed.
-  # Apart, a retry would wait for the old image, find it ready, and report success.
   - id: deploy
     name: Roll out the new version
     idempotent: true

@@ -36,10 +36,8 @@ steps:
   - id: verdict
     name: Check the result
     if: steps.follow.output.json.status != "success"
-    action: shell
-    with:
-      run: 'echo "The pipeline ended as $STATUS: $LINK" >&2; exit 1'
-      env: {STATUS: "{{ steps.follow.output.json.status }}", LINK: "{{ steps.start.output.json.web_url }}"}
+    action: fail
+    with: {message: "The pipeline ended as {{ steps.follow.output.json.status }}: {{ steps.start.output.json.web_url }}"}
 
 finally:
   # After Stop or a time-out, the pipeline would go on with nobody watching.
