@@ -88,9 +88,10 @@ func (s *source) automation(tool *remote.Tool) automation {
 	if tool.Risk == action.Destructive { // on any other, the block would itself demand approval
 		a.Approval = s.config.Approval
 	}
-	names := newNamer(input.Fold)
+	names, keys := newNamer(input.Fold), newNamer(strings.ToLower)
 	for _, p := range tool.Arguments.Properties { // the required ones come first
-		if !p.Required && (len(a.Inputs) >= maxInputs || !isPlain(p.Name)) {
+		clashes := keys.unique(p.Name) != p.Name // a step's `with` ignores letter case
+		if !p.Required && (len(a.Inputs) >= maxInputs || !isPlain(p.Name) || clashes) {
 			continue
 		}
 		q := questionFor(p.Shape)

@@ -131,6 +131,7 @@ func (c *Client) transport(s *session) (_ transport.Interface, err error) {
 	}
 	options := []transport.StreamableHTTPCOption{transport.WithHTTPBasicClient(web), transport.WithHTTPLogger(quiet)}
 	if c.Protocol == Streamable {
+		//nolint:staticcheck // deprecated with the older protocol, whose servers announce changes in no other way
 		options = append(options, transport.WithContinuousListening(), transport.WithContinuousListeningBackoff(time.Second, time.Minute))
 	}
 	wire, err := transport.NewStreamableHTTP(c.URL, options...)

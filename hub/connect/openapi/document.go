@@ -18,8 +18,8 @@ import (
 	"hubbub/hub/data"
 )
 
-// document is read as plain JSON, and only as far as requests need: responses
-// and examples, which are most of a large one, are never looked at.
+// document is read as plain JSON, and only as far as requests need. A typed
+// loader also resolves every response and example, which takes ten times as long.
 type document struct {
 	root schema.Node
 	key  remote.KeyPlace

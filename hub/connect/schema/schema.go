@@ -46,7 +46,7 @@ func compile(root Node) (*jsonschema.Schema, error) {
 		if compiled, err := regexp.Compile(pattern); err == nil {
 			return compiled, nil
 		}
-		return regexp.Compile("") // a lookahead, say, which is left to the server
+		return regexp.MustCompile(""), nil // a lookahead, say, which is left to the server
 	})
 	if err := compiler.AddResource(address, root); err != nil {
 		return nil, err
