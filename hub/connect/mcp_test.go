@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -139,7 +140,15 @@ func TestACallThatMayHaveTakenEffectIsNotRepeatedAndTheNextSucceeds(t *testing.T
 			wantError(t, err, guardrails.OutcomeUnknown, "answer was lost")
 			r.must("desk.tickets_close", nil)
 			s.restart()
-			r.must("desk.tickets_close", nil)
+			var calls sync.WaitGroup
+			for range 8 {
+				calls.Go(func() {
+					if _, err := r.call("desk.tickets_close", nil); err != nil {
+						t.Errorf("after a restart: %v", err)
+					}
+				})
+			}
+			calls.Wait()
 			if n := s.crashes.Load(); n != 1 {
 				t.Errorf("the tool ran %d times", n)
 			}

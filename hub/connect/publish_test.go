@@ -55,7 +55,7 @@ func TestAPublishedToolIsAnAutomationInWhichTheServersWordsStayWords(t *testing.
 	for _, in := range a.Inputs {
 		asked = append(asked, fmt.Sprintf("%s %t: %.30s", in.Name, in.Required, in.Hint()))
 	}
-	wantJSON(t, asked, `["title true: text that matches ^(?:^[A-Z].*","run_id true: one of: {{ secrets.KEY }}","value_2nd_try false: a number of at least 1",`+
+	wantJSON(t, asked, `["title true: text that matches ^[A-Z].*$","run_id true: one of: {{ secrets.KEY }}","value_2nd_try false: a number of at least 1",`+
 		`"Title_2 false: yes or no","due false: a date, such as tomorrow, 31 M","levels false: one or more of: 1, 2","not false: some text","rows false: an object or a list in JSON, s"]`)
 
 	values, missing, problems := input.Resolve(a.Inputs, map[string]any{

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/http"
 	"strings"
+	"sync"
 
 	"github.com/mark3labs/mcp-go/client"
 	"github.com/mark3labs/mcp-go/mcp"
@@ -45,7 +46,8 @@ type Client struct {
 	life context.Context
 	end  context.CancelFunc
 	// held has the session, or nil, for whoever takes it. Unlike a mutex, a wait for it can be given up.
-	held chan *session
+	held     chan *session
+	retiring sync.WaitGroup
 }
 
 // New connects to nothing yet.
@@ -63,6 +65,7 @@ func (c *Client) Close() {
 		s.close()
 	}
 	c.held <- nil
+	c.retiring.Wait()
 }
 
 // List implements remote.Server.
@@ -119,6 +122,7 @@ func (c *Client) do(ctx context.Context, request func(context.Context, *client.C
 			return err
 		}
 		x := s.watch(ctx, func(ctx context.Context) error { return request(ctx, s.Client) })
+		s.requests.Done()
 		if x.err == nil {
 			return nil
 		}
@@ -132,6 +136,7 @@ func (c *Client) do(ctx context.Context, request func(context.Context, *client.C
 	}
 }
 
+// session returns the open session, and counts a request on it.
 func (c *Client) session(ctx context.Context) (s *session, err error) {
 	select {
 	case s = <-c.held:
@@ -143,16 +148,24 @@ func (c *Client) session(ctx context.Context) (s *session, err error) {
 		return s, unreachable(c.Name, errors.New("the connection is closed"))
 	}
 	if s == nil {
-		return c.open(ctx)
+		if s, err = c.open(ctx); err != nil {
+			return nil, err
+		}
 	}
+	s.requests.Add(1)
 	return s, nil
 }
 
-// drop closes a session, unless another call has already replaced it.
+// drop retires a session, unless another call has already replaced it. Requests
+// still on it get to hear their own refusal, or their outcome would be unknown.
 func (c *Client) drop(lost *session) {
 	s := <-c.held
 	if s == lost {
-		s.close()
+		c.retiring.Go(func() {
+			defer context.AfterFunc(c.life, func() { _ = lost.Close() })()
+			lost.requests.Wait()
+			lost.close()
+		})
 		s = nil
 		c.Changed() // a server that has restarted may be a new version
 	}

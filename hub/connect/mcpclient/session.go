@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/mark3labs/mcp-go/client"
@@ -22,8 +23,9 @@ const (
 // session is one connection to a server, or one run of its process.
 type session struct {
 	*client.Client
-	child *child // nil over HTTP
-	end   context.CancelFunc
+	child    *child // nil over HTTP
+	end      context.CancelFunc
+	requests sync.WaitGroup
 }
 
 func (s *session) close() {
