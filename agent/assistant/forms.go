@@ -65,7 +65,7 @@ func (t *turn) inputSheet(inputs []input.Spec, values data.Object) sheet {
 
 func fieldFor(in input.Spec, value any) conversation.Field {
 	field := conversation.Field{Name: in.Name, Kind: conversation.Line, Value: data.Text(value), Optional: !in.Required, Hint: in.Description}
-	if items, ok := value.([]any); ok {
+	if items, ok := value.([]any); ok && in.Type != input.JSON {
 		texts := make([]string, len(items))
 		for i, item := range items {
 			texts[i] = data.Text(item)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"log/slog"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -107,8 +108,6 @@ func (a *Adapter) respond(ctx context.Context, p interactionPayload, at place, r
 	if at.thread == p.Container.MessageTS {
 		at.thread = "" // the card heads a thread, which the clicker need not have open
 	}
-	_, err = call(a, "chat.postEphemeral", func() (string, error) {
-		return a.api.PostEphemeralContext(ctx, at.channel, p.User.ID, content(notice), slackapi.MsgOptionTS(at.thread))
-	})
+	_, err = a.chat(ctx, "chat.postEphemeral", notice, url.Values{"channel": {at.channel}, "user": {p.User.ID}, "thread_ts": {at.thread}})
 	return err
 }

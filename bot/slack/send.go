@@ -31,20 +31,14 @@ func (a *Adapter) Post(ctx context.Context, m bot.Outgoing) (bot.Posted, error) 
 	}
 	found := ts != ""
 	if !found {
-		ts, err = call(a, "chat.postMessage", func() (string, error) {
-			_, ts, err := a.api.PostMessageContext(ctx, to.channel, content(m), slackapi.MsgOptionTS(to.thread),
-				slackapi.MsgOptionDisableLinkUnfurl(), slackapi.MsgOptionDisableMediaUnfurl())
-			return ts, err
+		ts, err = a.chat(ctx, "chat.postMessage", m, url.Values{
+			"channel": {to.channel}, "thread_ts": {to.thread}, "unfurl_links": {"false"}, "unfurl_media": {"false"},
 		})
 	}
 	if to.thread == "" && !isDirect(to.channel) {
 		to.thread = ts
 	}
 	return bot.Posted{ID: to.channel + ":" + ts, Thread: to.key(), Found: found}, err
-}
-
-func content(m bot.Outgoing) slackapi.MsgOption {
-	return slackapi.MsgOptionCompose(slackapi.MsgOptionText(fallback(m.Card), false), slackapi.MsgOptionBlocks(blocks(m.Card, m.Tag)...))
 }
 
 func (a *Adapter) locate(ctx context.Context, to bot.Destination) (place, error) {
@@ -112,10 +106,7 @@ func (a *Adapter) findTag(ctx context.Context, in place, tag string) (string, er
 // Edit implements bot.Platform.
 func (a *Adapter) Edit(ctx context.Context, id string, m bot.Outgoing) error {
 	channel, ts, _ := strings.Cut(id, ":")
-	_, err := call(a, "chat.update", func() (string, error) {
-		_, ts, _, err := a.api.UpdateMessageContext(ctx, channel, ts, content(m))
-		return ts, err
-	})
+	_, err := a.chat(ctx, "chat.update", m, url.Values{"channel": {channel}, "ts": {ts}})
 	return err
 }
 

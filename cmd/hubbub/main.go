@@ -45,6 +45,9 @@ func main() {
 	if len(os.Args) == 1 {
 		os.Args = append(os.Args, "--help")
 	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(200) // the live heap is a few megabytes, so the default collects all the time
+	}
 	var cli commands
 	command := kong.Parse(&cli, kong.Name("hubbub"), kong.Description("A chat-ops bot for Slack and Microsoft Teams."),
 		kong.Groups{"server": "Operating a server:"}, kong.ShortUsageOnError(), kong.BindTo(ctx, (*context.Context)(nil)))

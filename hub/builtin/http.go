@@ -166,7 +166,7 @@ func (w web) Run(ctx context.Context, call action.Call) (action.Result, error) {
 		"status": status, "headers": headers, "body": text, "json": asJSON(text), "truncated": body.truncated(),
 	}}
 	if !accepted(call, "okStatus", status, status/100 == 2) {
-		return result, guardrails.Errorf(errorType(status), "%s answered %d %s.\n%s", host, status, http.StatusText(status), text)
+		return result, guardrails.Errorf(ErrorType(status), "%s answered %d %s.\n%s", host, status, http.StatusText(status), text)
 	}
 	return result, nil
 }
@@ -220,7 +220,8 @@ func newRequest(ctx context.Context, call action.Call) (*http.Request, error) {
 	return request, nil
 }
 
-func errorType(status int) guardrails.ErrorType {
+// ErrorType classifies a status that is no success.
+func ErrorType(status int) guardrails.ErrorType {
 	switch {
 	case status >= 500, status == http.StatusRequestTimeout, status == http.StatusTooManyRequests:
 		return guardrails.UpstreamTool

@@ -116,12 +116,7 @@ func command(call action.Call) *exec.Cmd {
 	if cmd.Dir = call.Text("dir"); !filepath.IsAbs(cmd.Dir) {
 		cmd.Dir = filepath.Join(call.Dir, cmd.Dir)
 	}
-	cmd.Env = []string{} // nil would inherit everything
-	for _, name := range inherited {
-		if value, ok := os.LookupEnv(name); ok {
-			cmd.Env = append(cmd.Env, name+"="+value)
-		}
-	}
+	cmd.Env = Environment()
 	for name, value := range call.Object("env") {
 		cmd.Env = append(cmd.Env, name+"="+data.Text(value))
 	}
@@ -143,4 +138,16 @@ func (s shell) endGroup(group int) {
 		}
 		time.Sleep(10 * time.Millisecond)
 	}
+}
+
+// Environment returns the variables that a child process inherits. It is never
+// nil, which to package exec would mean all of them.
+func Environment() []string {
+	env := []string{}
+	for _, name := range inherited {
+		if value, ok := os.LookupEnv(name); ok {
+			env = append(env, name+"="+value)
+		}
+	}
+	return env
 }

@@ -16,6 +16,7 @@ type claim struct {
 	name     jobName
 	failures int
 	again    time.Time // the earliest call asked for since this one began
+	ended    bool      // its outcome waits for the writer
 }
 
 // Work implements store.Store.
@@ -111,7 +112,7 @@ func (s *Store) goesOn(ctx context.Context, c *claim, again time.Time) bool {
 		c.again = time.Time{}
 		return true
 	}
-	s.outcomes = append(s.outcomes, c)
+	c.ended, s.outcomes = true, append(s.outcomes, c)
 	signal(s.ended)
 	return false
 }
@@ -130,8 +131,9 @@ func (s *Store) returnOutcomes(outcomes []*claim) {
 	s.outcomes = append(s.outcomes, outcomes...)
 }
 
-// announce tells workers and running jobs what has just been committed.
-func (s *Store) announce(outcomes []*claim, group []*commit) {
+// announce tells workers and running jobs what has just been committed. It reports
+// whether a job was woken just after it ended, and so waits on its own outcome.
+func (s *Store) announce(outcomes []*claim, group []*commit) (urgent bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, c := range outcomes {
@@ -147,11 +149,13 @@ func (s *Store) announce(outcomes []*claim, group []*commit) {
 		for _, wake := range c.batch.Wakes {
 			if running := s.claims[jobName{wake.Kind, wake.Key}]; running != nil {
 				running.again = store.Earliest(running.again, wake.At)
+				urgent = urgent || running.ended && time.Until(wake.At) < outcomeDelay
 			} else {
 				signal(s.workers[wake.Kind])
 			}
 		}
 	}
+	return urgent
 }
 
 func signal(c chan struct{}) {

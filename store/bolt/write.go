@@ -80,10 +80,7 @@ func (s *Store) write() {
 			s.flush(nil)
 			return
 		}
-		overdue = nil
-		if !s.flush(group) {
-			overdue = time.After(time.Second)
-		}
+		overdue = s.flush(group)
 	}
 }
 
@@ -100,11 +97,12 @@ func (s *Store) gather(first *commit) []*commit {
 	return group
 }
 
-// flush writes the waiting outcomes and the group in one transaction.
-func (s *Store) flush(group []*commit) (ok bool) {
+// flush writes the waiting outcomes and the group in one transaction. It returns
+// when to flush again even without a commit, or nil.
+func (s *Store) flush(group []*commit) (again <-chan time.Time) {
 	outcomes := s.takeOutcomes()
 	if len(outcomes)+len(group) == 0 {
-		return true
+		return nil
 	}
 	err := s.db.Update(func(tx *bbolt.Tx) error {
 		records, jobs := tx.Bucket(recordsBucket), jobsIn(tx)
@@ -128,8 +126,9 @@ func (s *Store) flush(group []*commit) (ok bool) {
 		err = fmt.Errorf("write the store: %w", err)
 		slog.Error("the store cannot be written", "error", err)
 		s.returnOutcomes(outcomes)
-	} else {
-		s.announce(outcomes, group)
+		again = time.After(time.Second)
+	} else if s.announce(outcomes, group) {
+		again = time.After(0)
 	}
 	for _, c := range group {
 		if err != nil {
@@ -137,7 +136,7 @@ func (s *Store) flush(group []*commit) (ok bool) {
 		}
 		c.done <- c.refusal
 	}
-	return err == nil
+	return again
 }
 
 func admit(records *bbolt.Bucket, b *store.Batch) error {

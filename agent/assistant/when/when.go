@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"hubbub/hub/data"
 	"hubbub/hub/input"
@@ -32,6 +34,9 @@ type Phrase struct {
 // Find reads a request made at a time, in the asker's zone. TakesDate says that
 // the automation has a date input, to which "for tomorrow" then belongs.
 func Find(text string, now time.Time, takesDate bool) (p Phrase, found bool) {
+	if !slices.ContainsFunc(strings.FieldsFunc(strings.ToLower(text), isSeparator), isCue) {
+		return Phrase{}, false
+	}
 	r := reader{sentence: newSentence(text), now: now, takesDate: takesDate}
 	if found, p.Problem = r.read(&p); !found {
 		return Phrase{}, false
@@ -46,6 +51,17 @@ func Find(text string, now time.Time, takesDate bool) (p Phrase, found bool) {
 	}
 	return p, true
 }
+
+// cues are how the words start of which every time phrase has one. Most requests
+// have none, and are spared the patterns.
+var cues = strings.Fields("0 1 2 3 4 5 6 7 8 9 every each hour min day daily night week month today tonight tomorrow this " +
+	"noon mid mon tue wed thu fri sat sun schedule")
+
+func isCue(word string) bool {
+	return slices.ContainsFunc(cues, func(cue string) bool { return strings.HasPrefix(word, cue) })
+}
+
+func isSeparator(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
 type reader struct {
 	*sentence

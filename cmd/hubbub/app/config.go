@@ -146,6 +146,13 @@ func (c *Config) check(root yamlfile.Place) {
 	c.Check(root)
 	c.checkAssistant(root)
 	connect.Check(c.Connections, root.Key("connections"))
+	for name, connection := range c.Connections {
+		for _, person := range slices.Concat(connection.Allow, cmp.Or(connection.Approval, &connect.Approval{}).By) {
+			if err := c.CheckName(person); err != nil {
+				root.Key("connections", name).Faultf("%v", err)
+			}
+		}
+	}
 }
 
 func (c *Config) checkAssistant(root yamlfile.Place) {

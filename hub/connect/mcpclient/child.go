@@ -10,10 +10,9 @@ import (
 	"time"
 
 	"github.com/mark3labs/mcp-go/client/transport"
-)
 
-// inherited is all that a server sees of hubbub's environment, which holds its tokens.
-var inherited = []string{"PATH", "HOME", "USER", "LANG", "LC_ALL", "TZ", "TMPDIR"}
+	"hubbub/hub/builtin"
+)
 
 const (
 	grace      = time.Second // after its input is closed, and again after TERM
@@ -32,13 +31,8 @@ type child struct {
 
 func start(config Config) (*child, error) {
 	cmd := exec.Command(config.Command[0], config.Command[1:]...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = config.Dir, []string{}, grace // a nil Env would inherit everything
+	cmd.Dir, cmd.Env, cmd.WaitDelay = config.Dir, builtin.Environment(), grace
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	for _, name := range inherited {
-		if value, ok := os.LookupEnv(name); ok {
-			cmd.Env = append(cmd.Env, name+"="+value)
-		}
-	}
 	for name, value := range config.Env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"hubbub/guardrails"
+	"hubbub/hub/builtin"
 	"hubbub/hub/connect/remote"
 )
 
@@ -61,7 +62,7 @@ func (x exchange) failure(server string) error {
 	}
 	switch {
 	case x.status >= 300:
-		return guardrails.Errorf(remote.ErrorType(x.status), "%s answered %d %s.\n%v", server, x.status, http.StatusText(x.status), cause)
+		return guardrails.Errorf(builtin.ErrorType(x.status), "%s answered %d %s.\n%v", server, x.status, http.StatusText(x.status), cause)
 	case !x.sent:
 		return unreachable(server, cause)
 	case !x.answered():

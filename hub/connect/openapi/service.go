@@ -9,6 +9,7 @@ import (
 	"os"
 
 	"hubbub/guardrails"
+	"hubbub/hub/builtin"
 	"hubbub/hub/connect/remote"
 )
 
@@ -84,7 +85,7 @@ func (s *Service) open(ctx context.Context) (io.ReadCloser, error) {
 	}
 	if response.StatusCode != http.StatusOK {
 		response.Body.Close()
-		return nil, unfetched(remote.ErrorType(response.StatusCode), fmt.Errorf("%s answered %s", request.URL.Host, response.Status))
+		return nil, unfetched(builtin.ErrorType(response.StatusCode), fmt.Errorf("%s answered %s", request.URL.Host, response.Status))
 	}
 	return response.Body, nil
 }

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/oauth2/clientcredentials"
 
 	"hubbub/guardrails"
+	"hubbub/hub/builtin"
 )
 
 // Auth is how a connection proves who it is.
@@ -91,7 +92,7 @@ func (c *Credentials) bearer(ctx context.Context) (string, error) {
 	token, err := grant.Token(context.WithValue(ctx, oauth2.HTTPClient, c.client))
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
 		kind := guardrails.Configuration
-		if ErrorType(refusal.Response.StatusCode) == guardrails.UpstreamTool {
+		if builtin.ErrorType(refusal.Response.StatusCode) == guardrails.UpstreamTool {
 			kind = guardrails.UpstreamTool
 		}
 		return "", guardrails.Errorf(kind, "The OAuth server gave no token (%s). Check auth's clientId, clientSecret, tokenUrl and scopes.",

@@ -9,7 +9,6 @@ import (
 	"net/url"
 	"time"
 
-	"hubbub/guardrails"
 	"hubbub/hub/action"
 	"hubbub/hub/builtin"
 	"hubbub/hub/data"
@@ -104,23 +103,6 @@ func Cause(err error) error {
 		return wrapped.Err
 	}
 	return err
-}
-
-// ErrorType classifies a status that is no success, as the `http` action does.
-func ErrorType(status int) guardrails.ErrorType {
-	switch {
-	case status >= 500, status == http.StatusRequestTimeout, status == http.StatusTooManyRequests:
-		return guardrails.UpstreamTool
-	case status == http.StatusUnauthorized, status == http.StatusForbidden:
-		return guardrails.Forbidden
-	case status == http.StatusNotFound, status == http.StatusGone:
-		return guardrails.NotFound
-	case status == http.StatusConflict:
-		return guardrails.Conflict
-	case status >= 400:
-		return guardrails.Validation
-	}
-	return guardrails.Configuration
 }
 
 // IsURL reports whether address is an absolute http or https URL.
