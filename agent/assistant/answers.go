@@ -258,6 +258,7 @@ func (t *turn) choose(i int) error {
 		return t.control(option)
 	case filling:
 		d.take(fill.Result{Values: map[string]any{d.Question.Input: option}})
+		t.close("You chose " + option + ".")
 		return t.pursue(d)
 	}
 	d.Automation = option

@@ -51,9 +51,7 @@ func standingOf(user *slackapi.User, self *identity) guardrails.Standing {
 
 // Group implements people.Source.
 func (a *Adapter) Group(ctx context.Context, name string) ([]string, error) {
-	groups, err := call(a, "usergroups.list", func() ([]slackapi.UserGroup, error) {
-		return a.api.GetUserGroupsContext(ctx, slackapi.GetUserGroupsOptionIncludeUsers(true))
-	})
+	groups, err := a.userGroups(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -63,6 +61,28 @@ func (a *Adapter) Group(ctx context.Context, name string) ([]string, error) {
 		}
 	}
 	return nil, guardrails.Errorf(guardrails.Configuration, "Slack has no user group @%s. An admin has to correct its name.", name)
+}
+
+const groupPace = 4 * time.Second
+
+type groupList struct {
+	groups []slackapi.UserGroup
+	at     time.Time
+}
+
+// userGroups keeps within Slack's 20 calls a minute, or a burst of approvals would be
+// refused for a failed look-up. Past that pace, an answer serves for a few seconds.
+func (a *Adapter) userGroups(ctx context.Context) ([]slackapi.UserGroup, error) {
+	if last, inBudget := a.groups.Load(), a.groupCalls.Allow(); last != nil && !inBudget && time.Since(last.at) < 2*groupPace {
+		return last.groups, nil
+	}
+	return call(a, "usergroups.list", func() ([]slackapi.UserGroup, error) {
+		groups, err := a.api.GetUserGroupsContext(ctx, slackapi.GetUserGroupsOptionIncludeUsers(true))
+		if err == nil {
+			a.groups.Store(&groupList{groups, time.Now()})
+		}
+		return groups, err
+	})
 }
 
 // FindByEmail implements people.Source.

@@ -71,3 +71,24 @@ func TestAUserGroupApprovesAsItStandsAtTheClick(t *testing.T) {
 		c.Target.WantCalls("/restart/web-3")
 	})
 }
+
+func TestABurstOfApprovalsStaysWithinTheLimitOnGroupLookUps(t *testing.T) {
+	setup := harness.Setup{
+		Automations: map[string]string{"nap": "name: Nap\nsteps: [{action: wait, with: {for: 1s}}]"},
+		Config:      `groups: {admins: [ben], oncall: ["slack:@oncall"]}`,
+	}
+	setup.Automations["nap"] += "\napproval: {by: [oncall, ben]}"
+	harness.Run(t, setup, func(t *testing.T, c *harness.Chat) {
+		c.Slack().AddGroup(fakeslack.Group{ID: "S1", Handle: "oncall", Members: []string{harness.SlackID("cy")}})
+		for range 40 {
+			thread := c.In("")
+			thread.Say("ana", "run nap")
+			thread.Click("cy", thread.Want("Approval needed"), "Approve")
+			c.Wait(1300 * time.Millisecond)
+			thread.Want("Nap finished")
+		}
+		if calls := c.Slack().Calls("usergroups.list"); calls > 20 {
+			t.Errorf("%d look-ups in a minute, want 20 at most", calls)
+		}
+	}, harness.Slack)
+}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/hashicorp/golang-lru/v2"
 	slackapi "github.com/slack-go/slack"
+	"golang.org/x/time/rate"
 
 	"hubbub/conversation"
 	"hubbub/hub/yamlfile"
@@ -53,11 +54,13 @@ type Adapter struct {
 	client *http.Client
 	api    *slackapi.Client
 
-	self    atomic.Pointer[identity]
-	sockets atomic.Int32 // how many are open and heard from
-	pauses  sync.Map     // kind of call to its latest pause
-	directs *lru.Cache[string, string]
-	members *lru.Cache[string, membership]
+	self       atomic.Pointer[identity]
+	sockets    atomic.Int32 // how many are open and heard from
+	pauses     sync.Map     // kind of call to its latest pause
+	directs    *lru.Cache[string, string]
+	groups     atomic.Pointer[groupList]
+	groupCalls *rate.Limiter
+	members    *lru.Cache[string, membership]
 }
 
 type identity struct{ team, enterprise, user string }
@@ -68,7 +71,7 @@ func New(c Config, client *http.Client) *Adapter {
 	if c.APIURL == "/" {
 		c.APIURL = slackapi.APIURL
 	}
-	a := &Adapter{config: c, client: client}
+	a := &Adapter{config: c, client: client, groupCalls: rate.NewLimiter(rate.Every(groupPace), 4)}
 	a.api = slackapi.New(c.BotToken, slackapi.OptionAPIURL(c.APIURL), slackapi.OptionAppLevelToken(c.AppToken), slackapi.OptionHTTPClient(client))
 	a.directs, _ = lru.New[string, string](4096) // fails only for a size below 1
 	a.members, _ = lru.New[string, membership](512)

@@ -25,7 +25,7 @@ const (
 
 type graph struct {
 	*api
-	url string
+	url string // empty in another cloud, until the config names it
 
 	granted     atomic.Bool  // users have been read, and not denied since
 	pausedUntil atomic.Int64 // Unix time
@@ -34,7 +34,7 @@ type graph struct {
 // readUsers gives ErrNoGraph if the permission is missing, or if Graph has never answered, as behind
 // a firewall. Once it has, an outage is an error: going on without it would let disabled accounts in.
 func (g *graph) readUsers(ctx context.Context, path string, reply any) error {
-	if time.Now().Unix() < g.pausedUntil.Load() {
+	if g.url == "" || time.Now().Unix() < g.pausedUntil.Load() {
 		return ErrNoGraph
 	}
 	limited, cancel := context.WithTimeout(ctx, lookUpTime)
@@ -82,6 +82,9 @@ func (g *graph) findByEmail(ctx context.Context, email string) (string, error) {
 
 // members takes an id and never a name, since anyone may create a group and call it what they like.
 func (g *graph) members(ctx context.Context, group string) ([]string, error) {
+	if g.url == "" {
+		return nil, guardrails.Errorf(guardrails.Configuration, "I cannot read the group teams:@%s. An admin must set teams.graphUrl.", group)
+	}
 	var ids []string
 	for next := g.url + "groups/" + url.PathEscape(group) + "/transitiveMembers?$select=id&$top=999"; next != ""; {
 		if !strings.HasPrefix(next, g.url) {
@@ -121,8 +124,8 @@ func (a *Adapter) Verify(ctx context.Context) error {
 	if _, err := a.verifier.fetch(ctx); err != nil {
 		return err
 	}
-	if !strings.HasPrefix(a.publicURL, "https://") {
-		return errors.New("Teams delivers only to HTTPS: set publicUrl to the https:// address at which it reaches hubbub")
+	if a.graph.url == "" {
+		return fmt.Errorf("%w: with a tokenUrl of another cloud, set graphUrl too", ErrNoGraph)
 	}
 	var missing []string
 	for _, need := range []struct{ path, permission string }{

@@ -116,7 +116,7 @@ func inBubble(t *testing.T, test func(*rig)) {
 
 // restart leaves only the store.
 func (r *rig) restart() {
-	r.adapter = teams.New(r.config, r.store, r.client, "https://hubbub.test")
+	r.adapter = teams.New(r.config, r.store, r.client)
 	r.handler = r.adapter.Handler(&r.sink)
 }
 

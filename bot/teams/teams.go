@@ -35,11 +35,13 @@ var guid = regexp.MustCompile(`^(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 
 // Check records the section's faults.
 func (c Config) Check(at yamlfile.Place) {
+	public := c.TokenURL == ""
 	c = c.complete()
-	if !guid.MatchString(c.AppID) {
+	isID := func(id string) bool { return guid.MatchString(id) || id != "" && !public } // a stand-in has ids of its own
+	if !isID(c.AppID) {
 		at.Key("appId").Faultf("appId must be the Application (client) ID of the bot's app registration, which is a GUID")
 	}
-	if !guid.MatchString(c.TenantID) {
+	if !isID(c.TenantID) {
 		at.Key("tenantId").Faultf("tenantId must be the Directory (tenant) ID of the bot's app registration, which is a GUID")
 	}
 	if c.AppPassword == "" || guid.MatchString(c.AppPassword) {
@@ -60,18 +62,20 @@ func (c Config) complete() Config {
 	c.AppID, c.TenantID = strings.ToLower(strings.TrimSpace(c.AppID)), strings.ToLower(strings.TrimSpace(c.TenantID))
 	c.AppPassword = strings.TrimSpace(c.AppPassword)
 	c.OpenIDURL = cmp.Or(c.OpenIDURL, "https://login.botframework.com/v1/.well-known/openidconfiguration")
+	if c.TokenURL == "" { // another cloud's token must not go to the public cloud's Graph
+		c.GraphURL = cmp.Or(c.GraphURL, "https://graph.microsoft.com")
+	}
 	c.TokenURL = cmp.Or(c.TokenURL, "https://login.microsoftonline.com/"+c.TenantID+"/oauth2/v2.0/token")
 	c.Issuer = cmp.Or(c.Issuer, "https://api.botframework.com")
-	c.GraphURL = strings.TrimSuffix(cmp.Or(c.GraphURL, "https://graph.microsoft.com"), "/")
+	c.GraphURL = strings.TrimSuffix(c.GraphURL, "/")
 	return c
 }
 
 // Adapter is one bot in one tenant.
 type Adapter struct {
-	config    Config
-	publicURL string
-	store     store.Store
-	client    *http.Client
+	config Config
+	store  store.Store
+	client *http.Client
 
 	verifier  *verifier
 	connector *api
@@ -84,17 +88,21 @@ type Adapter struct {
 var _ bot.Platform = (*Adapter)(nil)
 
 // New returns an adapter. It calls nobody yet.
-func New(c Config, s store.Store, client *http.Client, publicURL string) *Adapter {
+func New(c Config, s store.Store, client *http.Client) *Adapter {
 	c = c.complete()
 	direct := *cmp.Or(client, http.DefaultClient)
 	direct.Timeout = cmp.Or(direct.Timeout, time.Minute)
 	// A redirect would take a credential to a place that nothing has vouched for.
 	direct.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	graphURL := ""
+	if c.GraphURL != "" {
+		graphURL = c.GraphURL + "/v1.0/"
+	}
 	return &Adapter{
-		config: c, publicURL: strings.TrimSuffix(publicURL, "/"), store: s, client: &direct,
+		config: c, store: s, client: &direct,
 		verifier:  newVerifier(c, &direct),
 		connector: newAPI(c, &direct, c.Issuer),
-		graph:     &graph{api: newAPI(c, &direct, c.GraphURL), url: c.GraphURL + "/v1.0/"},
+		graph:     &graph{api: newAPI(c, &direct, c.GraphURL), url: graphURL},
 		pace:      &pace{places: newCache[*sends]()},
 		objectIDs: newCache[string](),
 		firstIDs:  newCache[string](),

@@ -75,7 +75,7 @@ func (a *App) connect(s store.Store) map[string]bot.Platform {
 		platforms["slack"] = a.slack
 	}
 	if a.setup.Teams != nil {
-		a.teams = teams.New(*a.setup.Teams, s, client, a.setup.PublicURL)
+		a.teams = teams.New(*a.setup.Teams, s, client)
 		platforms["teams"] = a.teams
 	}
 	if a.chat != nil {

@@ -142,6 +142,9 @@ func (c *Config) check(root yamlfile.Place) {
 	}
 	if c.Teams != nil {
 		c.Teams.Check(root.Key("teams"))
+		if !strings.HasPrefix(c.PublicURL, "https://") {
+			root.Key("teams").Warnf("Teams delivers only to HTTPS: set publicUrl to the https:// address at which it reaches hubbub")
+		}
 	}
 	c.Check(root)
 	c.checkAssistant(root)

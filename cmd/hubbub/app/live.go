@@ -30,7 +30,7 @@ func (s Setup) TryServices(ctx context.Context) (trials []Trial) {
 		trials = append(trials, Trial{Service: "slack", Err: slack.New(*s.Slack, client).Verify(ctx)})
 	}
 	if s.Teams != nil {
-		err := teams.New(*s.Teams, nil, client, s.PublicURL).Verify(ctx) // it stores nothing
+		err := teams.New(*s.Teams, nil, client).Verify(ctx) // it stores nothing
 		trials = append(trials, Trial{Service: "teams", Err: err, Minor: errors.Is(err, teams.ErrNoGraph)})
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Providers)) {
