@@ -125,6 +125,26 @@ func (r Reading) names(word string) bool {
 // saysMore reports whether the text has words that neither the close matches nor
 // its values account for, and so that a model might make something of.
 func (r Reading) saysMore(text string) bool {
+	terms := search.Terms(plainly(text))
+	if r.Certain && len(terms) > 0 {
+		terms = terms[1:] // the verb, which search has found to agree
+	}
+	return len(r.Unused) > 0 || r.leavesOver(terms)
+}
+
+var qualifier = regexp.MustCompile(`(?i)\b(?:for|on|of|in|at|from)\s+(?:the\s+)?(\S+)`)
+
+// mayNameAValue reports whether the text says "for alpha" of something that no
+// input took, while an optional one is open. Its default may then be wrong.
+func (r Reading) mayNameAValue(text string) bool {
+	open := func(in input.Spec) bool { return !in.Required && r.Values[in.Name] == nil }
+	return slices.ContainsFunc(r.Ranked[0].Inputs, open) && slices.ContainsFunc(qualifier.FindAllStringSubmatch(text, -1), func(match []string) bool {
+		return r.leavesOver(search.Terms(match[1]))
+	})
+}
+
+// leavesOver reports whether some term belongs to neither a close match nor a value.
+func (r Reading) leavesOver(terms []string) bool {
 	var known []string
 	for _, a := range r.Ranked[:r.Close] {
 		known = append(append(known, a.ID, a.Name, a.Description, a.Workspace, a.Collection), slices.Concat(a.Tags, a.Examples)...)
@@ -132,9 +152,6 @@ func (r Reading) saysMore(text string) bool {
 			known = append(known, in.Name, in.Show(r.Values[in.Name]), data.Text(r.Values[in.Name]))
 		}
 	}
-	accounted, terms := search.Terms(strings.Join(known, ". ")), search.Terms(plainly(text))
-	if r.Certain && len(terms) > 0 {
-		terms = terms[1:] // the verb, which search has found to agree
-	}
-	return len(r.Unused) > 0 || slices.ContainsFunc(terms, func(term string) bool { return !slices.Contains(accounted, term) })
+	accounted := search.Terms(strings.Join(known, ". "))
+	return slices.ContainsFunc(terms, func(term string) bool { return !slices.Contains(accounted, term) })
 }

@@ -34,6 +34,7 @@ func (t *turn) request(reading Reading, d *draft) (err error) {
 		}
 	}
 	if a != nil {
+		d.Unsure = reading.mayNameAValue(t.message.Text)
 		if err := t.adopt(d, a, reading.Result); err != nil {
 			return err
 		}

@@ -72,6 +72,9 @@ func TestACertainReadRunsAtOnceUnlessSomethingIsLeftOver(t *testing.T) {
 		c.Target.WantCalls(`/disk {"host":"web-3"}`)
 		c.Say("ana", "run disk-usage hots=web-3")
 		c.Want("hots", "Run Disk Usage with host web-1?")
+		c = c.In("")
+		c.Say("ana", "show the disk usage on alpha")
+		c.Want("Run Disk Usage with host web-1?")
 	})
 }
 
