@@ -8,7 +8,6 @@ import (
 	"hubbub/hub/action"
 	"hubbub/hub/data"
 	"hubbub/hub/spec"
-	"hubbub/hub/yamlfile"
 )
 
 // reach is what arming an automation lets loose.
@@ -34,16 +33,16 @@ func (s *Scheduler) reachOf(root *spec.Automation) reach {
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
 		digests = append(digests, queue[0].Digest)
-		for _, step := range writtenSteps(queue[0]) {
-			if strings.EqualFold(step.Action, spec.ChildAction) {
-				follow(data.Text(step.With.ID))
+		for _, step := range queue[0].Steps {
+			if step.Action == spec.ChildAction {
+				follow(data.Text(step.Written["id"]))
 			}
-			if !strings.EqualFold(step.Action, "ai.agent") {
+			if step.Action != "ai.agent" {
 				continue
 			}
-			grants, isList := step.With.Tools.([]any)
-			if !isList && step.With.Tools != nil {
-				grants = []any{step.With.Tools}
+			grants, isList := step.Written["tools"].([]any)
+			if !isList && step.Written["tools"] != nil {
+				grants = []any{step.Written["tools"]}
 			}
 			for _, grant := range grants {
 				name, set := readGrant(grant)
@@ -61,25 +60,6 @@ func (s *Scheduler) reachOf(root *spec.Automation) reach {
 	}
 	slices.Sort(tools)
 	return reach{slices.Compact(tools), digest(digests...)}
-}
-
-type writtenStep struct {
-	Action string `yaml:"action"`
-	With   struct {
-		ID    any `yaml:"id"`
-		Tools any `yaml:"tools"`
-	} `yaml:"with"`
-}
-
-// writtenSteps reads the source again, as a compiled step does not show its holes.
-func writtenSteps(a *spec.Automation) []writtenStep {
-	var written struct {
-		Steps     []writtenStep `yaml:"steps"`
-		OnFailure []writtenStep `yaml:"onFailure"`
-		Finally   []writtenStep `yaml:"finally"`
-	}
-	new(yamlfile.File).Decode(a.Source.Text, &written) // its only faults are the keys left out here
-	return slices.Concat(written.Steps, written.OnFailure, written.Finally)
 }
 
 func readGrant(grant any) (name string, set data.Object) {

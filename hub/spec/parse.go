@@ -213,7 +213,7 @@ func (p parser) arguments(step *Step, at yamlfile.Place, index int) {
 			at.Faultf("%v", err)
 		}
 	}
-	step.Written = nil // compiled, and a large catalog should not hold both
+	step.Written = written // under the names as the action spells them
 }
 
 func (p parser) readsFreeText(e *guardrails.Expression) bool {

@@ -5,12 +5,15 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"hubbub/agent/llm"
 	"hubbub/bot/slack"
 	"hubbub/bot/teams"
+	"hubbub/hub/catalog"
 	"hubbub/hub/connect"
+	"hubbub/hub/data"
 )
 
 // Trial is the outcome of trying one service for real.
@@ -34,9 +37,9 @@ func (s Setup) TryServices(ctx context.Context) (trials []Trial) {
 		trials = append(trials, Trial{Service: "teams", Err: err, Minor: errors.Is(err, teams.ErrNoGraph)})
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Providers)) {
-		trial := Trial{Service: "providers." + name, Minor: true, Err: errors.New("not tried, as only the assistant's model is named in the config")}
-		if s.Assistant != nil && s.Assistant.Provider == name {
-			trial.Minor, trial.Err = false, s.tryModel(ctx, name)
+		trial := Trial{Service: "providers." + name, Minor: true, Err: errors.New("not tried, as nothing names a text model of it")}
+		if model := s.modelOf(name); model != "" {
+			trial.Minor, trial.Err = false, s.tryModel(ctx, name, model)
 		}
 		trials = append(trials, trial)
 	}
@@ -46,9 +49,26 @@ func (s Setup) TryServices(ctx context.Context) (trials []Trial) {
 	return trials
 }
 
-func (s Setup) tryModel(ctx context.Context, name string) error {
+// modelOf returns a model that the assistant or a step asks of a provider, or "".
+func (s Setup) modelOf(provider string) string {
+	if s.Assistant != nil && s.Assistant.Provider == provider {
+		return s.Assistant.Model
+	}
+	for _, a := range s.Catalog.List(catalog.Everything) {
+		for _, step := range a.Steps {
+			model := data.Text(step.Written["model"])
+			asksForText := strings.HasPrefix(step.Action, "ai.") && step.Action != "ai.image"
+			if asksForText && step.Written["provider"] == provider && model != "" && !strings.Contains(model, "{{") {
+				return model
+			}
+		}
+	}
+	return ""
+}
+
+func (s Setup) tryModel(ctx context.Context, name, model string) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	_, err := s.models.Models[name].Complete(ctx, llm.Request{Model: s.Assistant.Model, MaxTokens: 16, Messages: []llm.Message{{Role: llm.User, Text: "Say OK."}}})
+	_, err := s.models.Models[name].Complete(ctx, llm.Request{Model: model, MaxTokens: 16, Messages: []llm.Message{{Role: llm.User, Text: "Say OK."}}})
 	return err
 }
