@@ -2,13 +2,13 @@ package assistant
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"hubbub/conversation"
 	"hubbub/conversation/present"
+	"hubbub/hub"
 	"hubbub/hub/data"
 	"hubbub/hub/spec"
 	"hubbub/store"
@@ -22,7 +22,8 @@ func (t *turn) inform(intent intent) (*conversation.Card, error) {
 	case help:
 		return t.help(), nil
 	case awaiting:
-		return t.awaiting()
+		views, err := t.Hub.Awaiting(t.ctx, t.who.Person)
+		return waitingList(views), err
 	case approve:
 		return &conversation.Card{Text: "Use the buttons on the request's card, so that it is clear which values you decide on."}, nil
 	case list:
@@ -67,8 +68,10 @@ func (t *turn) help() *conversation.Card {
 
 func (t *turn) list(topic string) *conversation.Card {
 	keep := t.visible()
-	found := t.Hub.Catalog.List(keep)
-	if topic != "" {
+	var found []*spec.Automation
+	if topic == "" {
+		found = t.Hub.Catalog.List(keep)
+	} else {
 		name := strings.TrimSuffix(strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(topic), "the "), " workspace"), " collection")
 		found = t.Hub.Catalog.List(func(a *spec.Automation) bool {
 			return (strings.EqualFold(a.Workspace, name) || strings.EqualFold(a.Collection, name)) && keep(a)
@@ -114,11 +117,10 @@ func description(a *spec.Automation) *conversation.Card {
 	return card
 }
 
-// awaiting leaves out the values, as anyone in the channel can read the answer.
-func (t *turn) awaiting() (*conversation.Card, error) {
-	views, err := t.Hub.Awaiting(t.ctx, t.who.Person)
+// waitingList leaves out the values, as anyone in the channel can read the answer.
+func waitingList(views []hub.View) *conversation.Card {
 	if len(views) == 0 {
-		return &conversation.Card{Text: "Nothing is waiting for your approval."}, err
+		return &conversation.Card{Text: "Nothing is waiting for your approval."}
 	}
 	card := &conversation.Card{Title: "Waiting for your approval", Note: "Decide on each request's own card."}
 	for _, v := range views[:min(len(views), maxListed)] {
@@ -127,7 +129,7 @@ func (t *turn) awaiting() (*conversation.Card, error) {
 	if card.Text = strings.TrimSpace(card.Text); len(views) > maxListed {
 		card.Note = fmt.Sprintf("And at least %d more. %s", len(views)-maxListed, card.Note)
 	}
-	return card, nil
+	return card
 }
 
 // Aside answers a command that is only a question, so that it needs no thread.
@@ -151,16 +153,15 @@ func (a *Assistant) Home(ctx context.Context, account string) (cards []conversat
 	if err != nil {
 		return nil, err
 	}
-	summary, err := t.awaiting()
+	waiting, err := a.Hub.Awaiting(ctx, t.who.Person)
 	if err != nil {
 		return nil, err
 	}
-	cards = []conversation.Card{*summary}
-	waiting, err := a.Hub.Awaiting(ctx, t.who.Person)
+	cards = []conversation.Card{*waitingList(waiting)}
 	for _, v := range waiting[:min(len(waiting), maxCandidates)] {
 		cards = append(cards, t.present(v).ApprovalCard(v.Pending()))
 	}
-	own, ownErr := t.ownRuns()
+	own, err := t.ownRuns()
 	if len(own) > 0 {
 		recent := conversation.Card{Title: "Your latest runs"}
 		for _, v := range own[:min(len(own), maxCandidates)] {
@@ -168,5 +169,5 @@ func (a *Assistant) Home(ctx context.Context, account string) (cards []conversat
 		}
 		cards = append(cards, recent)
 	}
-	return append(cards, *t.list(""), *t.help()), errors.Join(err, ownErr)
+	return append(cards, *t.list(""), *t.help()), err
 }
