@@ -2,8 +2,10 @@ package store
 
 import (
 	"crypto/rand"
+	"crypto/sha256"
 	"encoding/base32"
 	"encoding/binary"
+	"encoding/hex"
 	"strings"
 	"sync"
 	"time"
@@ -23,6 +25,12 @@ func Key(parts ...string) string {
 		key.WriteString(partEscaper.Replace(part))
 	}
 	return key.String()
+}
+
+// Digest names parts in 64 characters, for a key that may be long or must not show them.
+func Digest(parts ...string) string {
+	sum := sha256.Sum256([]byte(Key(parts...)))
+	return hex.EncodeToString(sum[:])
 }
 
 // LastPart returns the id that ends a key.

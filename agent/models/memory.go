@@ -2,8 +2,6 @@ package models
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"slices"
 	"strings"
 
@@ -39,8 +37,7 @@ func (s *Session) memoryKey() string {
 		owner = "shared"
 	}
 	// A template can make a key of any length, and out of a secret.
-	sum := sha256.Sum256([]byte(store.Key(s.call.Workspace, owner, key)))
-	return MemoryPrefix + hex.EncodeToString(sum[:])
+	return MemoryPrefix + store.Digest(s.call.Workspace, owner, key)
 }
 
 // History is what other calls have said under the step's conversationKey.

@@ -29,7 +29,7 @@ func (s *stint) takeLock(facts map[string]any, patience time.Duration) (held boo
 		if err != nil {
 			return false, guardrails.Errorf(guardrails.Validation, "In lock: %v.", err)
 		}
-		r.Lock = &run.Lock{Name: s.mask(name), Digest: digest(name), Since: time.Now().UTC()}
+		r.Lock = &run.Lock{Name: s.mask(name), Digest: store.Digest(name), Since: time.Now().UTC()}
 	}
 	if r.Lineage != nil && slices.Contains(r.Lineage.Locks, r.Lock.Digest) {
 		return true, nil // a run above it holds the lock for it

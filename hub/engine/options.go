@@ -95,7 +95,7 @@ func (l listing) options(ctx context.Context) ([]string, error) {
 	if err := l.permitted(with, facts); err != nil {
 		return nil, err
 	}
-	key := listKey{l.OptionSource, digest(l.request.Requester.ID, data.JSON(with))}
+	key := listKey{l.OptionSource, store.Digest(l.request.Requester.ID, data.JSON(with))}
 	entry, shared := l.lists.LoadOrStore(key, &recentList{ready: make(chan struct{})})
 	list := entry.(*recentList)
 	if !shared {

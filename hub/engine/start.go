@@ -2,8 +2,6 @@ package engine
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"strconv"
 	"strings"
 	"time"
@@ -178,15 +176,10 @@ type receipt struct {
 
 const receiptPrefix = "receipt/"
 
-func (r Request) receiptKey() string { return receiptPrefix + digest(r.By.ID, r.IdempotencyKey) }
+func (r Request) receiptKey() string { return receiptPrefix + store.Digest(r.By.ID, r.IdempotencyKey) }
 
 func (r Request) digest() string {
-	return digest(r.Automation, r.Origin.Channel, data.JSON(r.Inputs.Leaves()))
-}
-
-func digest(parts ...string) string {
-	sum := sha256.Sum256([]byte(store.Key(parts...)))
-	return hex.EncodeToString(sum[:])
+	return store.Digest(r.Automation, r.Origin.Channel, data.JSON(r.Inputs.Leaves()))
 }
 
 func (r Request) earlier(tx *store.Tx) (*run.Run, error) {

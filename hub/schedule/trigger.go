@@ -3,8 +3,6 @@ package schedule
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"slices"
 	"strings"
 	"time"
@@ -59,9 +57,9 @@ func fileRecord(kind string, a *spec.Automation) record {
 	return record{ID: digest(kind, strings.ToLower(a.ID)), Kind: kind, Automation: a.ID}
 }
 
+// digest is short enough to travel in a button.
 func digest(parts ...string) string {
-	sum := sha256.Sum256([]byte(store.Key(parts...)))
-	return hex.EncodeToString(sum[:12])
+	return store.Digest(parts...)[:24]
 }
 
 // fileRecords lists a fileRecord for each trigger in the catalog.
