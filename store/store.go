@@ -21,7 +21,7 @@ type Store interface {
 	Commit(ctx context.Context, b *Batch) error
 	// Work hands the due jobs of one kind to h, at most limit at a time and
 	// never the same job twice at once. It returns after ctx has ended and
-	// every call of h has.
+	// every call of h has. A call's context ends with ctx, or with its Lease.
 	Work(ctx context.Context, kind string, limit int, h Handler) error
 }
 
@@ -71,6 +71,9 @@ type Job struct {
 	// Repeat is set when an earlier call may have done part of the work, and
 	// then failed or died.
 	Repeat bool
+	// Woken receives when the job is woken during this call, on whichever node.
+	// It lets a long call look at its records early; the next call comes anyway.
+	Woken <-chan struct{}
 }
 
 // Handler brings whatever job.Key names up to date, and returns when to call it

@@ -39,7 +39,7 @@ func (r Remote) AskToControl(ctx context.Context, account string, verb engine.Ve
 	if err != nil {
 		return err
 	}
-	ctx = context.WithoutCancel(ctx) // the question has been announced
+	ctx = store.Outlast(ctx) // the question has been announced
 	tx = store.Begin(ctx, r.Hub.Store)
 	tx.Put(chatKey, m.Key)
 	if err := tx.Commit(); err != nil {

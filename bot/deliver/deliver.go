@@ -3,6 +3,7 @@
 package deliver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"hash/fnv"
@@ -59,7 +60,7 @@ func (d *Deliverer) patiently(h store.Handler) store.Handler {
 	return func(ctx context.Context, job store.Job) (time.Time, error) {
 		d.busy.Add(1)
 		defer d.busy.Add(-1)
-		again, err := h(context.WithoutCancel(ctx), job)
+		again, err := h(store.Outlast(ctx), job)
 		if limited, ok := errors.AsType[*bot.RateLimited](err); ok {
 			if !job.Repeat {
 				err = nil // nothing got through that the next call should look for
@@ -85,7 +86,7 @@ func (d *Deliverer) Put(ctx context.Context, sent *conversation.Sent, m bot.Outg
 		m.To = bot.Destination{Thread: sent.Thread}
 	}
 	platform, err := d.platform(m.To.String())
-	if err != nil {
+	if err = cmp.Or(err, store.LeaseOf(ctx).Err()); err != nil {
 		return err
 	}
 	m.Card = m.Card.Masked(d.Hub.Masker.Text).Fitted()

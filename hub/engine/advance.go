@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"sync"
 	"time"
 
 	"hubbub/guardrails"
@@ -36,12 +37,7 @@ type stint struct {
 // and that step's action.
 func (e *Engine) advance(shutdown context.Context, job store.Job) (time.Time, error) {
 	// Shutdown neither interrupts a step nor keeps its result from being saved.
-	ctx := context.WithoutCancel(shutdown)
-	interruptible, interrupt := context.WithCancel(ctx)
-	defer interrupt()
-	e.interrupts.Store(job.Key, interrupt)
-	defer e.interrupts.Delete(job.Key)
-
+	ctx := store.Outlast(shutdown)
 	s := &stint{Engine: e, root: e, id: job.Key, shutdown: shutdown}
 	var done *attempt
 	for failures := 0; ; {
@@ -61,9 +57,30 @@ func (e *Engine) advance(shutdown context.Context, job store.Job) (time.Time, er
 			done.perform(ctx)
 		default:
 			done = s.next
-			done.perform(interruptible)
+			e.performUntilStopped(ctx, job, done)
 		}
 	}
+}
+
+// performUntilStopped interrupts the attempt if someone stops the run, on whichever node.
+func (e *Engine) performUntilStopped(ctx context.Context, job store.Job, at *attempt) {
+	ctx, interrupt := context.WithCancel(ctx)
+	var watching sync.WaitGroup
+	defer watching.Wait() // or it could take a wake that is meant for the next attempt
+	defer interrupt()
+	watching.Go(func() {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-job.Woken:
+			}
+			if r, err := run.Load(store.Begin(ctx, e.Store), job.Key); err == nil && r.StopBy != "" {
+				interrupt()
+			}
+		}
+	})
+	at.perform(ctx)
 }
 
 // turn records the attempt that is done, if any, and works out what comes next.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"hubbub/hub/data"
 	"hubbub/hub/run"
 	"hubbub/hub/spec"
+	"hubbub/store"
 )
 
 // An attempt is one call of a step's action.
@@ -117,7 +119,7 @@ func (at *attempt) perform(ctx context.Context) {
 	if at.setUp != nil {
 		err = at.setUp(ctx)
 	}
-	if err == nil {
+	if err = cmp.Or(err, store.LeaseOf(ctx).Err()); err == nil {
 		at.result, err = at.action.Run(ctx, at.call)
 	}
 	ended, childCancelled := errors.AsType[cancellation](err)

@@ -128,11 +128,7 @@ func (e *Engine) stop(tx *store.Tx, by Caller, r *run.Run, a *spec.Automation) e
 		return nil
 	}
 	r.Save(tx) // whoever is carrying out the step ends the run
-	tx.AfterCommit(func() {
-		if interrupt, ok := e.interrupts.Load(r.ID); ok {
-			interrupt.(context.CancelFunc)()
-		}
-	})
+	tx.Wake(run.AdvanceJob, r.ID, time.Now())
 	return nil
 }
 

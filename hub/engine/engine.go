@@ -37,6 +37,8 @@ type Parts struct {
 	Vault   *Vault
 	// Scratch is the folder that holds each run's own.
 	Scratch string
+	// Clustered is set if other nodes share the store, and so may take a run's next step.
+	Clustered bool
 	// AwaitConnection returns once a connection has listed its tools.
 	AwaitConnection func(ctx context.Context, name string) error
 	// Zone is the time zone of people whose platform gives none.
@@ -52,11 +54,10 @@ type Engine struct {
 }
 
 type caches struct {
-	retired    *lru.Cache[string, *spec.Automation] // definitions that only runs still have
-	stored     sync.Map                             // digests whose source is known to be in the store
-	interrupts sync.Map                             // run id to the context.CancelFunc of its step
-	lists      sync.Map                             // listKey to its *recentList, for listingLife
-	zones      sync.Map                             // name to *time.Location
+	retired *lru.Cache[string, *spec.Automation] // definitions that only runs still have
+	stored  sync.Map                             // digests whose source is known to be in the store
+	lists   sync.Map                             // listKey to its *recentList, for listingLife
+	zones   sync.Map                             // name to *time.Location
 }
 
 // New returns an Engine. Runs advance only while Work is running.

@@ -48,11 +48,11 @@ func (h *host) key(runID, kind, name string) string {
 	return run.JournalKey(runID, kind, h.run.Scope(), h.scope+name)
 }
 
-func (h *host) reads() *store.Tx { return store.Begin(context.WithoutCancel(h.shutdown), h.Store) }
+func (h *host) reads() *store.Tx { return store.Begin(store.Outlast(h.shutdown), h.Store) }
 
 // change commits a change to the run as it stands now.
 func (h *host) change(f func(*store.Tx, *run.Run) error) error {
-	return store.Update(context.WithoutCancel(h.shutdown), h.Store, func(tx *store.Tx) error {
+	return store.Update(store.Outlast(h.shutdown), h.Store, func(tx *store.Tx) error {
 		r, err := run.Load(tx, h.id)
 		if err != nil {
 			return err

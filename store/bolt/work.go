@@ -17,6 +17,7 @@ type claim struct {
 	failures int
 	again    time.Time // the earliest call asked for since this one began
 	ended    bool      // its outcome waits for the writer
+	woken    chan struct{}
 }
 
 // Work implements store.Store.
@@ -73,7 +74,7 @@ func (s *Store) claimDue(kind string, room int, start func(c *claim, repeat bool
 				return nil
 			}
 			_, failures := jobs.find(name)
-			s.claims[name] = &claim{name: name, failures: failures}
+			s.claims[name] = &claim{name: name, failures: failures, woken: make(chan struct{}, 1)}
 			start(s.claims[name], failures > 0 || at.Before(s.opened.Truncate(time.Microsecond)))
 			room--
 		}
@@ -85,7 +86,7 @@ func (s *Store) claimDue(kind string, room int, start func(c *claim, repeat bool
 // call runs a job, and runs it again at once if it was woken meanwhile.
 func (s *Store) call(ctx context.Context, h store.Handler, c *claim, repeat bool) {
 	for {
-		again, err := h(ctx, store.Job{Key: c.name.key, Repeat: repeat})
+		again, err := h(ctx, store.Job{Key: c.name.key, Repeat: repeat, Woken: c.woken})
 		if repeat = err != nil; repeat {
 			c.failures++
 			if again.IsZero() {
@@ -149,6 +150,7 @@ func (s *Store) announce(outcomes []*claim, group []*commit) (urgent bool) {
 		for _, wake := range c.batch.Wakes {
 			if running := s.claims[jobName{wake.Kind, wake.Key}]; running != nil {
 				running.again = store.Earliest(running.again, wake.At)
+				signal(running.woken)
 				urgent = urgent || running.ended && time.Until(wake.At) < outcomeDelay
 			} else {
 				signal(s.workers[wake.Kind])

@@ -42,7 +42,7 @@ func (c calls) want(t *testing.T, want store.Job) {
 	t.Helper()
 	select {
 	case got := <-c:
-		if got != want {
+		if got.Key != want.Key || got.Repeat != want.Repeat {
 			t.Fatalf("got job %+v, want %+v", got, want)
 		}
 	case <-time.After(50 * tick):

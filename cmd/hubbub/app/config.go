@@ -47,6 +47,8 @@ type Config struct {
 	Channels    map[string]assistant.Channel `yaml:"channels"`
 
 	Zone *time.Location
+	// Database is set if `store` is PostgreSQL's URL. Store is then the default file, which names the node's own folders.
+	Database string
 	// mayLackAutomations is set if the folder is only the default one.
 	mayLackAutomations bool
 }
