@@ -5,6 +5,7 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 )
 
@@ -42,6 +43,18 @@ type Range struct {
 	Limit   int // 0 for all
 }
 
+// Bounds returns the lowest key that r can hold, and the lowest above it.
+func (r Range) Bounds() (from, to string) {
+	from, to = r.Prefix, r.Prefix+"\xff" // keys are UTF-8, which has no such byte
+	switch {
+	case r.After == "":
+		return from, to
+	case r.Reverse:
+		return from, min(to, r.After)
+	}
+	return max(from, r.After+"\x00"), to
+}
+
 // Batch is one atomic change.
 type Batch struct {
 	Expect map[string]int64  // the versions that keys must still have
@@ -57,40 +70,26 @@ type Count struct {
 	Ceiling int
 }
 
-// Wake asks that the job of this kind and key start no later than At, and after
-// this commit. A job exists once however often it is woken, so a backlog of
-// wakes collapses into one call.
-type Wake struct {
-	Kind, Key string
-	At        time.Time
-}
-
-// Job is one call of a Handler.
-type Job struct {
-	Key string
-	// Repeat is set when an earlier call may have done part of the work, and
-	// then failed or died.
-	Repeat bool
-	// Woken receives when the job is woken during this call, on whichever node.
-	// It lets a long call look at its records early; the next call comes anyway.
-	Woken <-chan struct{}
-}
-
-// Handler brings whatever job.Key names up to date, and returns when to call it
-// again, or the zero time if it is done. A job carries no payload and may be
-// called early or twice: the records say what there is to do. After an error
-// the job is called again, with back-off unless again says when.
-type Handler func(ctx context.Context, job Job) (again time.Time, err error)
-
-// Backoff is the pause before the next call of a job that keeps failing.
-func Backoff(failures int) time.Duration {
-	return min(250*time.Millisecond<<min(failures-1, 10), time.Minute)
-}
-
-// Earliest returns the earlier of two times, where the zero time means never.
-func Earliest(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
-		return b
+// Check refuses a batch that no store can hold.
+func (b *Batch) Check() error {
+	const maxKey = 2048
+	longest := 0
+	for key := range b.Writes {
+		longest = max(longest, len(key))
 	}
-	return a
+	for _, count := range b.Counts {
+		longest = max(longest, len(count.Key))
+	}
+	for _, wake := range b.Wakes {
+		longest = max(longest, len(wake.Key))
+	}
+	if longest > maxKey {
+		return fmt.Errorf("store: a key of %d bytes is over the limit of %d", longest, maxKey)
+	}
+	return nil
+}
+
+// NewerFormat is the refusal of a store that a later release has written.
+func NewerFormat(found, known string) error {
+	return fmt.Errorf("it has format %s and this release reads format %s: upgrade hubbub", found, known)
 }

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"net/http"
 	"os"
-	"path/filepath"
 
 	"hubbub/cmd/hubbub/app"
 	"hubbub/hub/data"
@@ -21,18 +20,22 @@ type backupCommand struct {
 }
 
 func (c backupCommand) Run(ctx context.Context, g globals) error {
-	store := app.PeekConfig(g.Config).Store
+	config := app.PeekConfig(g.Config)
+	if config.Database != "" && c.URL == "" {
+		return app.ErrBackupElsewhere
+	}
+	store := config.Store
 	if target, err := os.Stat(c.File); err == nil {
 		if !target.Mode().IsRegular() {
 			return fmt.Errorf("%s is not a plain file: name one, such as hubbub-backup.db", c.File)
 		}
-		for _, own := range []string{store, store + ".key", g.Config} {
+		for _, own := range []string{store, config.KeyFile(), g.Config} {
 			if info, err := os.Stat(own); err == nil && os.SameFile(target, info) {
 				return fmt.Errorf("%s is one of hubbub's own files: name another for the backup", c.File)
 			}
 		}
 	}
-	err := writeWhole(c.File, func(w io.Writer) error {
+	err := app.WriteWhole(c.File, func(w io.Writer) error {
 		if c.URL != "" || store == "" {
 			return c.download(ctx, g, w)
 		}
@@ -70,25 +73,4 @@ func (c backupCommand) download(ctx context.Context, g globals, w io.Writer) err
 		return fmt.Errorf("the backup was cut short, so nothing was written: %w", err)
 	}
 	return nil
-}
-
-// writeWhole leaves at path all that fill writes, for its owner alone, or else what was there.
-func writeWhole(path string, fill func(io.Writer) error) error {
-	folder, err := os.Open(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	defer folder.Close()
-	draft, err := os.CreateTemp(folder.Name(), "."+filepath.Base(path)+"-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	if err := errors.Join(fill(draft), draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	if err := os.Rename(draft.Name(), path); err != nil {
-		return err
-	}
-	return folder.Sync()
 }

@@ -36,6 +36,7 @@ type commands struct {
 	Reject   rejectCommand   `cmd:"" group:"server" help:"Show what a run waits for, and reject it."`
 	Audit    auditCommand    `cmd:"" group:"server" help:"Print the audit log, newest first."`
 	Backup   backupCommand   `cmd:"" group:"server" help:"Copy the store to a file, whether or not hubbub is serving."`
+	Migrate  migrateCommand  `cmd:"" group:"server" help:"Move the store from its file to PostgreSQL, while hubbub is stopped."`
 	Version  versionCommand  `cmd:"" help:"Print the version."`
 }
 

@@ -14,7 +14,6 @@ import (
 	"hubbub/bot/web"
 	"hubbub/cmd/hubbub/app"
 	"hubbub/hub/catalog"
-	"hubbub/store/bolt"
 )
 
 type serveCommand struct{}
@@ -38,7 +37,7 @@ func (serveCommand) Run(ctx context.Context, g globals) error {
 }
 
 func serve(ctx context.Context, setup app.Setup, listener net.Listener, chat *web.Chat, hangups <-chan os.Signal) (err error) {
-	s, err := bolt.Open(setup.Store)
+	s, err := setup.OpenStore(ctx)
 	if err != nil {
 		return err
 	}

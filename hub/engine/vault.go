@@ -3,12 +3,8 @@ package engine
 import (
 	"crypto/aes"
 	"crypto/cipher"
-	"crypto/rand"
 	"encoding/base64"
 	"errors"
-	"fmt"
-	"io/fs"
-	"os"
 	"strings"
 	"sync"
 
@@ -17,39 +13,33 @@ import (
 
 const sealedPrefix = "sealed:"
 
-// Vault encrypts the secrets that have to wait in the store. Its key lies in a
-// file of its own, so a copy of the store does not give them away.
+// Vault encrypts the secrets that have to wait in the store. Its key is kept
+// elsewhere, so a copy of the store does not give them away.
 type Vault struct {
-	cipher func() (cipher.AEAD, error)
+	key func() ([]byte, error)
+
+	mu   sync.Mutex
+	aead cipher.AEAD
 }
 
-// NewVault returns a Vault whose key file is read, or made, when first needed.
-func NewVault(keyFile string) *Vault {
-	return &Vault{sync.OnceValues(func() (cipher.AEAD, error) {
-		key, err := os.ReadFile(keyFile)
-		if errors.Is(err, fs.ErrNotExist) {
-			key = make([]byte, 32)
-			rand.Read(key)
-			err = writeSynced(keyFile, key)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("the key for secret values: %w", err)
-		}
-		block, err := aes.NewCipher(key)
-		if err != nil {
-			return nil, fmt.Errorf("%s is not a key: %w", keyFile, err)
-		}
-		return cipher.NewGCMWithRandomNonce(block)
-	})}
-}
+// NewVault returns a Vault that asks for its key when it first needs it.
+func NewVault(key func() ([]byte, error)) *Vault { return &Vault{key: key} }
 
-func writeSynced(path string, content []byte) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
+func (v *Vault) cipher() (cipher.AEAD, error) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.aead != nil {
+		return v.aead, nil
 	}
-	_, err = file.Write(content)
-	return errors.Join(err, file.Sync(), file.Close())
+	key, err := v.key()
+	if err != nil {
+		return nil, err
+	}
+	block, err := aes.NewCipher(key)
+	if err == nil {
+		v.aead, err = cipher.NewGCMWithRandomNonce(block)
+	}
+	return v.aead, err
 }
 
 // Seal encrypts a value. A `secret` input can be given in this form.
@@ -75,7 +65,7 @@ func (v *Vault) Open(value any) (any, error) {
 	box, _ := base64.RawStdEncoding.DecodeString(encoded) // what does not decode does not open either
 	plain, err := aead.Open(nil, nil, box, nil)
 	if err != nil {
-		return nil, errors.New("a secret value cannot be read with the store's key file")
+		return nil, errors.New("a secret value cannot be read with the store's key")
 	}
 	return data.Decode(plain)
 }

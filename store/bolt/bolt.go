@@ -34,14 +34,14 @@ type Store struct {
 	opened time.Time
 
 	commits chan *commit
-	ended   chan struct{} // a job's outcome waits to be written
+	ended   store.Bell // a job's outcome waits to be written
 	closing chan struct{}
 	closed  chan struct{}
 
 	mu       sync.Mutex
 	claims   map[jobName]*claim
 	outcomes []*claim
-	workers  map[string]chan struct{} // by kind: there may be a job to start
+	workers  map[string]store.Bell // by kind: there may be a job to start
 }
 
 // Open opens the file at path, creating it and its folder if need be.
@@ -66,9 +66,9 @@ func Open(path string) (*Store, error) {
 	}
 	s := &Store{
 		db: db, opened: time.Now(),
-		commits: make(chan *commit), ended: make(chan struct{}, 1),
+		commits: make(chan *commit), ended: store.NewBell(),
 		closing: make(chan struct{}), closed: make(chan struct{}),
-		claims: map[jobName]*claim{}, workers: map[string]chan struct{}{},
+		claims: map[jobName]*claim{}, workers: map[string]store.Bell{},
 	}
 	go s.write()
 	return s, nil
@@ -87,7 +87,7 @@ func prepare(db *bbolt.DB) error {
 			return errors.New("it is not a hubbub store")
 		}
 		if found := string(meta.Get([]byte("format"))); found != format {
-			return fmt.Errorf("it has format %s and this release reads format %s: upgrade hubbub", found, format)
+			return store.NewerFormat(found, format)
 		}
 		return nil
 	})
@@ -143,17 +143,11 @@ func (s *Store) Scan(_ context.Context, r store.Range) (records []store.Record, 
 
 // seek moves c to the first record of r.
 func seek(c *bbolt.Cursor, r store.Range) (key, stored []byte) {
+	from, to := r.Bounds()
 	if !r.Reverse {
-		if r.After == "" {
-			return c.Seek([]byte(r.Prefix))
-		}
-		return c.Seek([]byte(max(r.Prefix, r.After+"\x00")))
+		return c.Seek([]byte(from))
 	}
-	end := r.Prefix + "\xff" // keys are UTF-8, which has no such byte
-	if r.After != "" {
-		end = min(end, r.After)
-	}
-	if key, _ := c.Seek([]byte(end)); key == nil {
+	if key, _ := c.Seek([]byte(to)); key == nil {
 		return c.Last()
 	}
 	return c.Prev()

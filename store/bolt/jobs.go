@@ -4,9 +4,12 @@ import (
 	"bytes"
 	"encoding/binary"
 	"iter"
+	"strings"
 	"time"
 
 	"go.etcd.io/bbolt"
+
+	"hubbub/store"
 )
 
 type jobName struct{ kind, key string }
@@ -68,4 +71,16 @@ func (t jobTable) inOrder(kind string) iter.Seq2[jobName, time.Time] {
 			}
 		}
 	}
+}
+
+// Jobs returns every job, for moving them to another store.
+func (s *Store) Jobs() (jobs []store.Wake, err error) {
+	err = s.db.View(func(tx *bbolt.Tx) error {
+		return jobsIn(tx).byName.ForEach(func(name, stored []byte) error {
+			kind, key, _ := strings.Cut(string(name), "\x00")
+			jobs = append(jobs, store.Wake{Kind: kind, Key: key, At: readTime(stored)})
+			return nil
+		})
+	})
+	return jobs, err
 }

@@ -2,7 +2,6 @@ package bolt
 
 import (
 	"context"
-	"log/slog"
 	"sync"
 	"time"
 
@@ -17,12 +16,12 @@ type claim struct {
 	failures int
 	again    time.Time // the earliest call asked for since this one began
 	ended    bool      // its outcome waits for the writer
-	woken    chan struct{}
+	woken    store.Bell
 }
 
 // Work implements store.Store.
 func (s *Store) Work(ctx context.Context, kind string, limit int, h store.Handler) error {
-	look := make(chan struct{}, 1)
+	look := store.NewBell()
 	s.mu.Lock()
 	s.workers[kind] = look
 	s.mu.Unlock()
@@ -44,7 +43,7 @@ func (s *Store) Work(ctx context.Context, kind string, limit int, h store.Handle
 			running.Go(func() {
 				s.call(ctx, h, c, repeat)
 				<-slots
-				signal(look)
+				look.Ring()
 			})
 		})
 		if err != nil {
@@ -74,7 +73,7 @@ func (s *Store) claimDue(kind string, room int, start func(c *claim, repeat bool
 				return nil
 			}
 			_, failures := jobs.find(name)
-			s.claims[name] = &claim{name: name, failures: failures, woken: make(chan struct{}, 1)}
+			s.claims[name] = &claim{name: name, failures: failures, woken: store.NewBell()}
 			start(s.claims[name], failures > 0 || at.Before(s.opened.Truncate(time.Microsecond)))
 			room--
 		}
@@ -86,15 +85,9 @@ func (s *Store) claimDue(kind string, room int, start func(c *claim, repeat bool
 // call runs a job, and runs it again at once if it was woken meanwhile.
 func (s *Store) call(ctx context.Context, h store.Handler, c *claim, repeat bool) {
 	for {
-		again, err := h(ctx, store.Job{Key: c.name.key, Repeat: repeat, Woken: c.woken})
-		if repeat = err != nil; repeat {
+		again, failed := h.Call(ctx, c.name.kind, store.Job{Key: c.name.key, Repeat: repeat, Woken: c.woken}, c.failures)
+		if repeat = failed; failed {
 			c.failures++
-			if again.IsZero() {
-				again = time.Now().Add(store.Backoff(c.failures))
-			}
-			if ctx.Err() == nil {
-				slog.Warn("a job failed and will be tried again", "kind", c.name.kind, "key", c.name.key, "error", err)
-			}
 		} else {
 			c.failures = 0
 		}
@@ -114,7 +107,7 @@ func (s *Store) goesOn(ctx context.Context, c *claim, again time.Time) bool {
 		return true
 	}
 	c.ended, s.outcomes = true, append(s.outcomes, c)
-	signal(s.ended)
+	s.ended.Ring()
 	return false
 }
 
@@ -140,7 +133,7 @@ func (s *Store) announce(outcomes []*claim, group []*commit) (urgent bool) {
 	for _, c := range outcomes {
 		delete(s.claims, c.name)
 		if !c.again.IsZero() {
-			signal(s.workers[c.name.kind])
+			s.workers[c.name.kind].Ring()
 		}
 	}
 	for _, c := range group {
@@ -150,19 +143,12 @@ func (s *Store) announce(outcomes []*claim, group []*commit) (urgent bool) {
 		for _, wake := range c.batch.Wakes {
 			if running := s.claims[jobName{wake.Kind, wake.Key}]; running != nil {
 				running.again = store.Earliest(running.again, wake.At)
-				signal(running.woken)
+				running.woken.Ring()
 				urgent = urgent || running.ended && time.Until(wake.At) < outcomeDelay
 			} else {
-				signal(s.workers[wake.Kind])
+				s.workers[wake.Kind].Ring()
 			}
 		}
 	}
 	return urgent
-}
-
-func signal(c chan struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
 }

@@ -28,7 +28,7 @@ type commit struct {
 
 // Commit implements store.Store.
 func (s *Store) Commit(ctx context.Context, b *store.Batch) error {
-	if err := checkKeys(b); err != nil {
+	if err := b.Check(); err != nil { // or it would fail the group that it joins
 		return err
 	}
 	c := &commit{batch: b, done: make(chan error, 1)}
@@ -40,25 +40,6 @@ func (s *Store) Commit(ctx context.Context, b *store.Batch) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-}
-
-// checkKeys keeps one bad batch from failing the group that it would join.
-func checkKeys(b *store.Batch) error {
-	const maxKey = 2048
-	longest := 0
-	for key := range b.Writes {
-		longest = max(longest, len(key))
-	}
-	for _, count := range b.Counts {
-		longest = max(longest, len(count.Key))
-	}
-	for _, wake := range b.Wakes {
-		longest = max(longest, len(wake.Key))
-	}
-	if longest > maxKey {
-		return fmt.Errorf("store: a key of %d bytes is over the limit of %d", longest, maxKey)
-	}
-	return nil
 }
 
 // write is the one writer. Commits that arrive during a sync share the next one.

@@ -99,6 +99,22 @@ func wakesCollapse(t *testing.T, s Subject) {
 	calls.wantNone(t)
 }
 
+func callHearsOfAWake(t *testing.T, s Subject) {
+	calls, _ := work(t, s, 1, func(ctx context.Context, job store.Job) (time.Time, error) {
+		select {
+		case <-job.Woken:
+		case <-ctx.Done():
+		}
+		return time.Time{}, nil
+	})
+	wake(t, s, "a", 0)
+	calls.want(t, store.Job{Key: "a"})
+	calls.wantNone(t)
+	wake(t, s, "a", 0)
+	calls.want(t, store.Job{Key: "a"})
+	calls.wantNone(t)
+}
+
 func failedJobIsRepeated(t *testing.T, s Subject) {
 	n := 0
 	calls, _ := work(t, s, 1, func(context.Context, store.Job) (time.Time, error) {

@@ -3,6 +3,7 @@ package storetest
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -31,6 +32,9 @@ func Run(t *testing.T, with func(t *testing.T, test func(*testing.T, Subject))) 
 		"a sweep visits only old records":       sweepVisitsOldRecords,
 		"a job waits for its time":              jobWaitsForItsTime,
 		"wakes during a call collapse into one": wakesCollapse,
+		"a call hears that its job is woken":    callHearsOfAWake,
+		"keys and values may hold any byte":     anyBytes,
+		"an absent record is a condition too":   absenceIsACondition,
 		"a failed job is repeated":              failedJobIsRepeated,
 		"no more jobs run than the limit":       limitHolds,
 		"records and jobs outlive the process":  outliveTheProcess,
@@ -156,5 +160,36 @@ func sweepVisitsOldRecords(t *testing.T, s Subject) {
 	err := store.Sweep(t.Context(), s, "x/", cutoff, store.Discard)
 	if left, _ := s.Scan(t.Context(), store.Range{Prefix: "x/"}); err != nil || len(left) != 1 || left[0].Key != "x/0new" {
 		t.Errorf("%d records are left, %v; want only the new one", len(left), err)
+	}
+}
+
+func anyBytes(t *testing.T, s Subject) {
+	const key, value = "a/\x00'\\é", "\x00\xff\\"
+	calls, _ := work(t, s, 1, nil)
+	err := s.Commit(t.Context(), &store.Batch{Writes: map[string][]byte{key: []byte(value)}, Wakes: []store.Wake{{Kind: kind, Key: key, At: time.Now()}}})
+	if got := get(t, s, key); err != nil || string(got.Value) != value {
+		t.Errorf("got %q, %v; want %q", got.Value, err, value)
+	}
+	calls.want(t, store.Job{Key: key})
+}
+
+// absenceIsACondition races pairs that each write their own record only if the other's is absent.
+func absenceIsACondition(t *testing.T, s Subject) {
+	var racers sync.WaitGroup
+	for i := range 80 {
+		own, other := fmt.Sprint("x/", i), fmt.Sprint("x/", i^1)
+		racers.Go(func() {
+			batch := &store.Batch{Expect: map[string]int64{other: 0}, Writes: map[string][]byte{own: []byte("1")}}
+			for n := range i % 3 * 100 { // large batches may take another way
+				batch.Writes[fmt.Sprint("padding/", i, "/", n)] = []byte("1")
+			}
+			if err := s.Commit(t.Context(), batch); err != nil && !errors.Is(err, store.ErrConflict) {
+				t.Error(err)
+			}
+		})
+	}
+	racers.Wait()
+	if written, err := s.Scan(t.Context(), store.Range{Prefix: "x/"}); err != nil || len(written) != 40 {
+		t.Errorf("%d records were written, %v; want one of each pair, 40", len(written), err)
 	}
 }

@@ -43,7 +43,7 @@ func New(setup Setup, s store.Store, chat *web.Chat) (*App, error) {
 	for name, platform := range platforms {
 		sources[name] = platform
 	}
-	scratch, err := filepath.Abs(setup.scratch())
+	scratch, err := filepath.Abs(setup.Scratch())
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +52,7 @@ func New(setup Setup, s store.Store, chat *web.Chat) (*App, error) {
 	a.hub = hub.New(engine.Parts{
 		Store: s, Catalog: setup.Catalog, World: setup.World, Secrets: setup.Secrets, Scratch: scratch, Zone: setup.Zone,
 		Gate:  &gate.Gate{Policies: setup.Policies, People: people.New(setup.Config.Config.Config, sources), Masker: masker},
-		Vault: engine.NewVault(setup.keyFile()), Clustered: setup.Database != "", AwaitConnection: setup.connections.Await,
+		Vault: engine.NewVault(setup.key), Clustered: setup.Database != "", AwaitConnection: setup.connections.Await,
 		Audit: audit.Log{Store: s, Masker: masker},
 	})
 	helper := &assistant.Assistant{

@@ -19,6 +19,9 @@ import (
 
 const backedUp audit.Event = "backed_up"
 
+// ErrBackupElsewhere is the answer to a backup of PostgreSQL.
+var ErrBackupElsewhere = guardrails.Errorf(guardrails.Configuration, "The store is in PostgreSQL: back it up with pg_dump, or with the database's own backups.")
+
 // snapshotter is a store that can copy itself.
 type snapshotter interface{ Snapshot(io.Writer) error }
 
@@ -56,7 +59,7 @@ func (a *App) snapshot(ctx context.Context, by engine.Caller) (*os.File, error) 
 	}
 	source, ok := a.hub.Store.(snapshotter)
 	if !ok {
-		return nil, errors.New("this kind of store cannot copy itself")
+		return nil, ErrBackupElsewhere
 	}
 	file, err := os.CreateTemp(filepath.Dir(a.setup.Store), ".backup-*")
 	if err != nil {
@@ -71,4 +74,25 @@ func (a *App) snapshot(ctx context.Context, by engine.Caller) (*os.File, error) 
 		return nil, errors.Join(err, file.Close())
 	}
 	return file, nil
+}
+
+// WriteWhole leaves at path all that fill writes, for its owner alone, or else what was there.
+func WriteWhole(path string, fill func(io.Writer) error) error {
+	folder, err := os.Open(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	draft, err := os.CreateTemp(folder.Name(), "."+filepath.Base(path)+"-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	if err := errors.Join(fill(draft), draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	if err := os.Rename(draft.Name(), path); err != nil {
+		return err
+	}
+	return folder.Sync()
 }

@@ -32,6 +32,7 @@ type Config struct {
 	Listen        string           `yaml:"listen"`
 	PublicURL     string           `yaml:"publicUrl"`
 	Store         string           `yaml:"store"`
+	StoreKey      string           `yaml:"storeKey"`
 	Automations   string           `yaml:"automations"`
 	RetentionDays guardrails.Limit `yaml:"retentionDays"`
 	Timezone      string           `yaml:"timezone"`
@@ -48,7 +49,8 @@ type Config struct {
 
 	Zone *time.Location
 	// Database is set if `store` is PostgreSQL's URL. Store is then the default file, which names the node's own folders.
-	Database string
+	Database         string
+	databasePassword string
 	// mayLackAutomations is set if the folder is only the default one.
 	mayLackAutomations bool
 }
@@ -125,9 +127,7 @@ func (c *Config) check(root yamlfile.Place) {
 	if u, err := url.Parse(c.PublicURL); c.PublicURL != "" && (err != nil || u.Host == "") {
 		root.Key("publicUrl").Faultf("publicUrl must be a URL, such as https://hubbub.example.com")
 	}
-	if strings.Contains(c.Store, "://") {
-		root.Key("store").Faultf("store must be the path of a file: this release has no other kind of store")
-	}
+	c.checkStore(root)
 	if c.RetentionDays < 2 || c.RetentionDays > 36500 {
 		root.Key("retentionDays").Faultf("retentionDays must be from 2 to 36500, as Slack can deliver an event again a day later")
 	}
@@ -197,7 +197,7 @@ func (c *Config) Shorten(faults yamlfile.Faults) yamlfile.Faults {
 
 // Masker hides the config's secrets, and its own tokens.
 func (c *Config) Masker() *guardrails.Masker {
-	tokens := append(connect.Secrets(c.Connections), c.MetricsToken)
+	tokens := append(connect.Secrets(c.Connections), c.MetricsToken, c.StoreKey, c.databasePassword)
 	for _, person := range c.People {
 		tokens = append(tokens, person.Token, person.MCPToken)
 	}

@@ -59,7 +59,7 @@ func (a *App) metrics() http.HandlerFunc {
 
 func (a *App) gauges(ctx context.Context) (counts, error) {
 	gauges := counts{"hubbub_automations": uint64(len(a.setup.Catalog.List(catalog.Everything))), "hubbub_ready": 1}
-	if a.slack != nil && !a.slack.Ready() {
+	if a.ready() != nil {
 		gauges["hubbub_ready"] = 0
 	}
 	tx := store.Begin(ctx, a.hub.Store)

@@ -17,6 +17,7 @@ import (
 	"hubbub/conversation"
 	"hubbub/hub/rest"
 	"hubbub/store"
+	"hubbub/store/postgres"
 )
 
 // Serve runs the bot until ctx ends. It then stops taking events, lets the steps
@@ -84,8 +85,8 @@ func (a *App) routes(serving context.Context) *http.ServeMux {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
-		if a.slack != nil && !a.slack.Ready() {
-			http.Error(w, "the Slack socket is not connected", http.StatusServiceUnavailable)
+		if err := a.ready(); err != nil {
+			http.Error(w, err.Error(), http.StatusServiceUnavailable)
 			return
 		}
 		fmt.Fprintln(w, "ready")
@@ -107,6 +108,16 @@ func (a *App) routes(serving context.Context) *http.ServeMux {
 		})
 	}
 	return mux
+}
+
+func (a *App) ready() error {
+	if a.slack != nil && !a.slack.Ready() {
+		return errors.New("the Slack socket is not connected")
+	}
+	if shared, ok := a.hub.Store.(*postgres.Store); ok {
+		return shared.Ready()
+	}
+	return nil
 }
 
 // tidy applies retentionDays, a minute after the first start and daily from then on.

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"hubbub/agent/actions"
 	"hubbub/agent/llm"
@@ -50,7 +51,7 @@ func Load(path string, dial builtin.Dial) (Setup, yamlfile.Faults) {
 	}
 	var more yamlfile.Faults
 	s.Catalog, more = catalog.Load(config.Automations, s.World)
-	return s, append(faults, more...)
+	return s, slices.Concat(faults, more, s.keyFaults())
 }
 
 // actions returns all that steps and agents can call.
@@ -59,14 +60,10 @@ func (s Setup) actions(configPath string) action.Set {
 	all[engine.ChildAction], all["web.fetch"] = engine.Child{}, webfetch.New(all["http"])
 	all["ai.agent"] = loop.New(s.models)
 	maps.Copy(all, actions.New(s.models))
-	maps.Copy(all, scoped.Actions(configPath, s.Automations, s.Store, s.scratch(), s.keyFile()))
+	maps.Copy(all, scoped.Actions(configPath, s.Automations, s.Store, s.Scratch(), s.KeyFile()))
 	maps.Copy(all, s.connections.Actions())
 	return all
 }
-
-func (s Setup) scratch() string { return s.Store + ".runs" }
-
-func (s Setup) keyFile() string { return s.Store + ".key" }
 
 // openModels contacts nobody. A provider with a fault is left out, and the config's check names it.
 func (s Setup) openModels() *models.Set {
