@@ -106,7 +106,8 @@ func readAmount(text string) (*big.Rat, error) {
 
 var zeroParts = strings.NewReplacer("h0m0s", "h", "h0m", "h", "m0s", "m")
 
-func compactDuration(d time.Duration) string { return zeroParts.Replace(d.String()) }
+// FormatDuration writes a length of time with no zero parts: "2h", "1h30m".
+func FormatDuration(d time.Duration) string { return zeroParts.Replace(d.String()) }
 
 // spellDuration writes "36h" as "1 day 12 hours".
 func spellDuration(d time.Duration) string {

@@ -200,7 +200,7 @@ func (s Spec) read(text string, c Context) (any, error) {
 		return readMonth(tidy(text), c.Now)
 	case Duration:
 		d, err := ParseDuration(text)
-		return compactDuration(d), err
+		return FormatDuration(d), err
 	case Email:
 		return readEmail(tidy(text))
 	case URL:

@@ -193,7 +193,7 @@ func TestCanonicalValuesParseToThemselves(t *testing.T) {
 			Choice:   rapid.SampledFrom(options).Draw(t, "option"),
 			Date:     day.Format(time.DateOnly),
 			Month:    day.Format(monthLayout),
-			Duration: compactDuration(time.Duration(rapid.Int64Min(0).Draw(t, "duration"))),
+			Duration: FormatDuration(time.Duration(rapid.Int64Min(0).Draw(t, "duration"))),
 		} {
 			s := Spec{Type: kind, Options: options}
 			for _, raw := range []any{value, s.Show(value)} {
