@@ -15,6 +15,7 @@ import (
 	"hubbub/cmd/hubbub/app"
 	"hubbub/hub/catalog"
 	"hubbub/hub/yamlfile"
+	"hubbub/store"
 )
 
 func TestTheExampleConfigsPassCheck(t *testing.T) {
@@ -64,7 +65,7 @@ func TestEveryYAMLBlockInTheDocsLoads(t *testing.T) {
 
 func loadFiles(t *testing.T, config, automation string) yamlfile.Faults {
 	for _, name := range mentions(variableUse, config) {
-		t.Setenv(name, "the-value-of-"+name)
+		t.Setenv(name, store.Digest(name)) // which also serves as a key
 	}
 	dir := t.TempDir()
 	must(t, os.Mkdir(filepath.Join(dir, "automations"), 0o700))
@@ -97,8 +98,8 @@ func complete(t *testing.T, block string) (config, automation string) {
 	}
 	step := strings.ReplaceAll(block, "\n", "\n  ") + "\n"
 	switch _, isList := parsed.([]any); {
-	case has("scrape_configs"):
-		t.Skip("it is for Prometheus")
+	case has("scrape_configs"): // Prometheus' own, of which only the syntax is checked
+		return "", ""
 	case isList:
 		automation = "name: Block\nsteps:\n" + block
 	case has("action"):

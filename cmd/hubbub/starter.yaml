@@ -2,7 +2,7 @@
 # environment. Every section is optional. `hubbub check` finds any fault.
 
 listen: 127.0.0.1:8080    # the REST API, and events from Slack (in HTTP mode) and Teams
-store: data/hubbub.db
+store: data/hubbub.db # or postgres://…, for several nodes
 automations: automations  # a folder of automation files, read again when they change
 # timezone: Europe/Berlin # for people whose chat account has none
 # log: {format: json, level: info}
