@@ -100,7 +100,7 @@ func (a *Adapter) respond(ctx context.Context, p interactionPayload, at place, r
 	if response.Notice == "" {
 		return err
 	}
-	notice := bot.Outgoing{To: bot.Destination{Account: "slack:" + p.User.ID}, Card: conversation.Card{Text: response.Notice}.Fitted()}
+	notice := bot.Outgoing{To: bot.Destination{Account: "slack:" + p.User.ID}, Card: conversation.Card{Text: response.Notice}.Abridged()}
 	if at.channel == "" {
 		_, err = a.Post(ctx, notice)
 		return err

@@ -23,22 +23,35 @@ func (a *Adapter) Post(ctx context.Context, m bot.Outgoing) (bot.Posted, error) 
 	if err != nil {
 		return bot.Posted{}, err
 	}
-	ts := ""
-	if m.Repeat {
-		if ts, err = a.findTag(ctx, to, m.Tag); err != nil {
-			return bot.Posted{}, err
-		}
+	ts, err := a.chat(ctx, "chat.postMessage", m, url.Values{
+		"channel": {to.channel}, "thread_ts": {to.thread}, "unfurl_links": {"false"}, "unfurl_media": {"false"},
+	})
+	if err != nil {
+		return bot.Posted{}, err
 	}
-	found := ts != ""
-	if !found {
-		ts, err = a.chat(ctx, "chat.postMessage", m, url.Values{
-			"channel": {to.channel}, "thread_ts": {to.thread}, "unfurl_links": {"false"}, "unfurl_media": {"false"},
-		})
+	return to.posted(ts), nil
+}
+
+var _ bot.Finder = (*Adapter)(nil)
+
+// Find implements bot.Finder.
+func (a *Adapter) Find(ctx context.Context, m bot.Outgoing) (bot.Posted, error) {
+	in, err := a.locate(ctx, m.To)
+	if err != nil {
+		return bot.Posted{}, err
 	}
-	if to.thread == "" && !isDirect(to.channel) {
-		to.thread = ts
+	ts, err := a.findTag(ctx, in, m.Tag)
+	if ts == "" {
+		return bot.Posted{}, err
 	}
-	return bot.Posted{ID: to.channel + ":" + ts, Thread: to.key(), Found: found}, err
+	return in.posted(ts), nil
+}
+
+func (p place) posted(ts string) bot.Posted {
+	if p.thread == "" && !isDirect(p.channel) {
+		p.thread = ts
+	}
+	return bot.Posted{ID: p.channel + ":" + ts, Thread: p.key()}
 }
 
 func (a *Adapter) locate(ctx context.Context, to bot.Destination) (place, error) {
