@@ -31,6 +31,13 @@ type Platform interface {
 	Shared(ctx context.Context, channel string) (bool, error)
 }
 
+// Finder is a Platform that can find a message again when the reply to its Post
+// was lost. On any other, a card gets its buttons only once its id is stored.
+type Finder interface {
+	// Find returns the message in m.To that has m.Tag, or the zero value.
+	Find(ctx context.Context, m Outgoing) (Posted, error)
+}
+
 // Sink is an adapter's inward side.
 type Sink interface {
 	// Accept stores a message. Only once it has, may the adapter acknowledge it.
@@ -59,8 +66,8 @@ type Outgoing struct {
 	Card conversation.Card
 	// Tag is unique to the message, and the same for each try.
 	Tag string
-	// Repeat is set if an earlier try may have got through. An adapter that can
-	// find its Tag then returns that message instead of posting another.
+	// Repeat is set if an earlier try may have got through, so that package
+	// deliver asks a Finder first.
 	Repeat bool
 }
 
@@ -69,8 +76,6 @@ type Posted struct {
 	ID string
 	// Thread is the conversation that the message is in, or has opened.
 	Thread conversation.Key
-	// Found is set if it was there already, perhaps as an earlier state of the card.
-	Found bool
 }
 
 // RateLimited means that the call had no effect, and must not be repeated yet.

@@ -3,6 +3,7 @@
 package conversation
 
 import (
+	"strings"
 	"time"
 
 	"hubbub/guardrails"
@@ -10,11 +11,25 @@ import (
 
 // Key names a conversation: a thread, or an unthreaded direct chat. It is
 // slack:TEAM:CHANNEL:THREAD_TS, slack:TEAM:CHANNEL, teams:TENANT:CONVERSATION or
-// web:THREAD, and only its adapter takes it apart.
+// web:THREAD.
 type Key string
 
 // Platform returns the key's first part.
 func (k Key) Platform() string { return guardrails.Platform(string(k)) }
+
+// Channel returns the conversation's place as the config names it, or "" in the web chat.
+func (k Key) Channel() string {
+	parts := strings.SplitN(string(k), ":", 3)
+	if len(parts) < 3 {
+		return ""
+	}
+	threadMark := ":"
+	if parts[0] == "teams" {
+		threadMark = ";" // its ids have colons of their own
+	}
+	channel, _, _ := strings.Cut(parts[2], threadMark)
+	return parts[0] + ":" + channel
+}
 
 // Message is something that a person wrote.
 type Message struct {
@@ -68,4 +83,6 @@ type Response struct {
 	Form   *Form
 	// Errors, by field name, keep a submitted form open.
 	Errors map[string]string
+	// Unsaved is set if a passing fault kept the click from being stored, so it must not be acknowledged.
+	Unsaved bool
 }

@@ -26,15 +26,31 @@ const (
 // Fitted returns the card within the limits. Each cut is marked, and the whole is
 // attached as a file unless only the quote was cut, which its author still has.
 func (c Card) Fitted() Card {
-	whole, cut := c, false
+	fitted, cut := c.fit(": see the attached file")
+	if cut {
+		fitted.Files = append(slices.Clip(c.Files), File{Name: "full-text.txt", Content: []byte(c.Plain() + "\n")})
+	}
+	return fitted
+}
+
+// Abridged is Fitted for a place that takes no files.
+func (c Card) Abridged() Card {
+	c.Files = nil
+	fitted, _ := c.fit("")
+	return fitted
+}
+
+// fit ends the mark of each cut with hint.
+func (c Card) fit(hint string) (fitted Card, cut bool) {
+	whole := c
 	excerpt := func(text string, most int) string {
 		if utf8.RuneCountInString(text) <= most {
 			return text
 		}
 		cut = true
 		head, tail := firstRunes(text, most*2/3), lastRunes(text, most/3)
-		return fmt.Sprintf("%s\n[… %d characters left out: see the attached file …]\n%s",
-			head, utf8.RuneCountInString(text[len(head):len(text)-len(tail)]), tail)
+		return fmt.Sprintf("%s\n[… %d characters left out%s …]\n%s",
+			head, utf8.RuneCountInString(text[len(head):len(text)-len(tail)]), hint, tail)
 	}
 	clip := func(text string, most int) string {
 		clipped := Clip(text, most)
@@ -52,17 +68,14 @@ func (c Card) Fitted() Card {
 	for room := maxAllFacts; len(c.Facts) < len(whole.Facts); {
 		if room <= 0 || len(c.Facts) == maxFacts {
 			cut = true
-			c.Facts = append(c.Facts, Fact{"…", fmt.Sprintf("%d more in the attached file", len(whole.Facts)-len(c.Facts))})
+			c.Facts = append(c.Facts, Fact{"…", fmt.Sprintf("%d more left out%s", len(whole.Facts)-len(c.Facts), hint)})
 			break
 		}
 		fact := whole.Facts[len(c.Facts)]
 		fact = Fact{clip(fact.Name, maxFactName), excerpt(fact.Value, min(maxFact, max(room, 100)))}
 		c.Facts, room = append(c.Facts, fact), room-utf8.RuneCountInString(fact.Value)
 	}
-	if cut {
-		c.Files = append(slices.Clip(c.Files), File{Name: "full-text.txt", Content: []byte(whole.Plain() + "\n")})
-	}
-	return c
+	return c, cut
 }
 
 // Clip shortens text to at most the given number of characters, ending in "…".

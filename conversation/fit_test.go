@@ -31,3 +31,36 @@ func TestWhateverIsCutIsMarkedAndAttached(t *testing.T) {
 		}
 	}
 }
+
+func FuzzFit(f *testing.F) {
+	for _, seed := range []string{"", "word ", "漢\n", "🙂", " "} {
+		f.Add(seed, uint16(3000), uint8(70))
+	}
+	f.Fuzz(func(t *testing.T, text string, length uint16, facts uint8) {
+		if !utf8.ValidString(text) || strings.Contains(text, "attached") {
+			t.Skip()
+		}
+		long := strings.Repeat(text, int(length%4000)/(len(text)+1))
+		card := Card{Title: text, Text: long, Output: long, Note: text, Facts: slices.Repeat([]Fact{{text, long}}, int(facts))}
+		fitted, abridged := card.Fitted(), card.Abridged()
+		if shown := fitted.Plain(); !utf8.ValidString(shown) || utf8.RuneCountInString(shown) > 16_000 || len(fitted.Facts) > maxFacts+1 {
+			t.Errorf("the card shows %d characters and %d facts", utf8.RuneCountInString(shown), len(fitted.Facts))
+		} else if cut := shown != card.Plain(); cut != (len(fitted.Files) == 1) || cut && string(fitted.Files[0].Content) != card.Plain()+"\n" {
+			t.Errorf("cut is %t, with %d files", cut, len(fitted.Files))
+		}
+		if abridged.Files != nil || strings.Contains(abridged.Plain(), "attached file") {
+			t.Error("an abridged card promises a file")
+		}
+	})
+}
+
+func TestAKeyNamesItsChannel(t *testing.T) {
+	for key, want := range map[Key]string{
+		"slack:T1:C1:17.1": "slack:C1", "slack:T1:D1": "slack:D1", "web:4": "", "": "",
+		"teams:t:19:ops@thread.tacv2;messageid=5": "teams:19:ops@thread.tacv2", "teams:t:a:1x": "teams:a:1x",
+	} {
+		if got := key.Channel(); got != want {
+			t.Errorf("%s is in %q, want %q", key, got, want)
+		}
+	}
+}

@@ -34,14 +34,23 @@ type Reply struct {
 	// Slot names the message. A later reply with the same slot replaces it.
 	Slot string `json:"slot"`
 	Card Card   `json:"card"`
+	// Open is set if another organisation may read it.
+	Open bool `json:"open,omitempty"`
 }
 
 // Say commits a new message along with whatever it reports.
 func (k Key) Say(tx *store.Tx, card Card) { k.Show(tx, store.NewID(), card) }
 
 // Show is Say for a message that can be replaced later.
-func (k Key) Show(tx *store.Tx, slot string, card Card) {
-	tx.Put(k.Record("out", store.NewID()), Reply{slot, card})
+func (k Key) Show(tx *store.Tx, slot string, card Card) { k.send(tx, Reply{Slot: slot, Card: card}) }
+
+// SayOpenly is Say for words that may show in a channel shared with another organisation.
+func (k Key) SayOpenly(tx *store.Tx, text string) {
+	k.send(tx, Reply{Slot: store.NewID(), Card: Card{Text: text}, Open: true})
+}
+
+func (k Key) send(tx *store.Tx, reply Reply) {
+	tx.Put(k.Record("out", store.NewID()), reply)
 	tx.Wake(ReplyJob, string(k), time.Now())
 }
 
@@ -53,8 +62,12 @@ type Sent struct {
 	Thread Key `json:"thread,omitempty"`
 	// At is when the post that worked began, so nobody can have seen it earlier.
 	At     time.Time `json:"at,omitzero"`
-	Digest string    `json:"digest,omitempty"` // of the card as it stands
+	Digest string    `json:"digest,omitempty"` // of the card as it stands, if that is known and complete
 	Files  int       `json:"files,omitempty"`  // how many have been uploaded
+	// Values is a digest of the values in the file that holds a long card in full,
+	// and Revised counts the times that they have changed.
+	Values  string `json:"values,omitempty"`
+	Revised int    `json:"revised,omitempty"`
 }
 
 // Sent returns the zero value for a slot that has not been delivered yet.

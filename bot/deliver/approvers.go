@@ -39,50 +39,80 @@ func (s *showing) mentions(approval *run.Approval, place string) []string {
 	return slices.DeleteFunc(accounts, func(account string) bool { return guardrails.Platform(account) != guardrails.Platform(place) })
 }
 
+func copySlot(slot string, i int) string { return fmt.Sprint(slot, "-", i) }
+
 // showCopies takes an approval's card to approvers who cannot see the run's
 // thread, and keeps every copy up to date.
-func (s *showing) showCopies(panel present.Panel) {
+func (s *showing) showCopies(panel present.Panel) error {
 	approval := panel.Approval
 	waiting := approval.State == run.Waiting
-	places, decided := s.Copies[approval.ID]
-	if !decided && waiting && s.Home.Channel == "" { // until the thread is open, nobody seems to be in it
-		var err error
-		if places, err = s.placesFor(approval); !s.note(err) {
-			return
+	if _, decided := s.Copies[approval.ID]; !decided && waiting && s.Home.Channel == "" { // until the thread is open, nobody seems to be in it
+		places, err := s.placesFor(approval)
+		if err != nil {
+			return err
 		}
-		if s.Copies == nil {
-			s.Copies = map[string][]bot.Destination{}
+		if err := s.addCopies(approval, places); err != nil {
+			return err
 		}
-		s.Copies[approval.ID], s.changed = places, true
 	}
-	for i := 0; i < len(places); i++ {
-		to, slot, card := places[i], fmt.Sprint(approval.ID, "-", i), panel.Card
-		if sent := s.Sent[slot]; sent.ID == "" && (!waiting && !s.repeat || to == bot.Destination{}) {
-			continue
-		}
-		if waiting && to.Channel != "" {
-			card.Notify = s.mentions(approval, to.Channel)
-		}
-		err := s.put(slot, to, card)
+	for i := 0; i < len(s.Copies[approval.ID]); i++ {
+		to := s.Copies[approval.ID][i]
+		err := s.showCopy(copySlot(approval.ID, i), to, panel)
 		if err == nil || !settled(err, "post", bot.Outgoing{To: to}) {
 			s.note(err)
 			continue
 		}
 		var instead []bot.Destination
 		if to.Channel != "" && waiting {
-			if instead, err = s.directly(approval); !s.note(err) {
-				return
+			if instead, err = s.directly(approval); err != nil {
+				return err
 			}
 		}
-		places[i] = bot.Destination{}
-		places = append(places, instead...)
-		s.Copies[approval.ID], s.changed = places, true
+		s.Copies[approval.ID][i] = bot.Destination{}
+		if err := s.addCopies(approval, instead); err != nil {
+			return err
+		}
 	}
+	return nil
+}
+
+func (s *showing) addCopies(approval *run.Approval, places []bot.Destination) error {
+	s.Copies[approval.ID], s.changed = append(s.Copies[approval.ID], places...), true
+	if len(places) == 0 {
+		return nil
+	}
+	return s.save()
+}
+
+func (s *showing) showCopy(slot string, to bot.Destination, panel present.Panel) error {
+	if to == (bot.Destination{}) {
+		return nil // it was refused
+	}
+	shared, err := s.exposed(s.ctx, to)
+	if err != nil {
+		return err
+	}
+	waiting := panel.Approval.State == run.Waiting
+	if shared || !waiting {
+		if err := s.seek(slot, to); err != nil {
+			return err
+		}
+	}
+	switch {
+	case shared:
+		s.abandon(slot)
+		return &bot.Refused{Reason: "another organisation can read that channel"}
+	case !waiting && s.Sent[slot].ID == "":
+		return nil
+	case waiting && to.Channel != "":
+		panel.Card.Notify = s.mentions(panel.Approval, to.Channel)
+	}
+	return s.put(slot, to, panel.Card)
 }
 
 func (s *showing) placesFor(approval *run.Approval) ([]bot.Destination, error) {
 	if approval.Channel != "" && approval.Channel != s.run.Origin.Channel {
-		if unfit, err := s.unfit(approval.Channel); err != nil || !unfit {
+		if unfit, err := s.unfit(s.ctx, approval.Channel); err != nil || !unfit {
 			return []bot.Destination{{Channel: approval.Channel}}, err
 		}
 	}
@@ -117,13 +147,13 @@ func (s *showing) directly(approval *run.Approval) (places []bot.Destination, er
 // remindCopies posts a reminder under each copy of an approval's card.
 func (s *showing) remindCopies(panel present.Panel) {
 	for i, place := range s.Copies[panel.Reminds.ID] {
-		copied := s.Sent[fmt.Sprint(panel.Reminds.ID, "-", i)]
+		copied := s.Sent[copySlot(panel.Reminds.ID, i)]
 		if panel.Card.Notify = nil; place.Channel != "" {
 			panel.Card.Notify = s.mentions(panel.Reminds, place.Channel)
 		}
 		to := bot.Destination{Thread: copied.Thread}
 		if copied.ID != "" {
-			if err := s.put(fmt.Sprint(panel.Slot, "-", i), to, panel.Card); !settled(err, "post", bot.Outgoing{To: to}) {
+			if err := s.put(copySlot(panel.Slot, i), to, panel.Card); !settled(err, "post", bot.Outgoing{To: to}) {
 				s.note(err)
 			}
 		}

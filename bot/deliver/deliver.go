@@ -1,19 +1,20 @@
 // Package deliver brings each platform up to date with the store: the replies
-// that wait in a thread's outbox, and the current drawing of each run.
+// that wait in a thread's outbox, the current drawing of each run, and notices.
+//
+// No card may keep live buttons, whatever is lost between a post and its record.
+// So where a message goes is stored before it is posted, a job that is repeated
+// looks there for what it may have posted, and on a platform that cannot be
+// searched a card gets its buttons only once its id is stored.
 package deliver
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"hash/fnv"
 	"log/slog"
-	"strconv"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/sync/singleflight"
 
 	"hubbub/bot"
 	"hubbub/conversation"
@@ -31,8 +32,8 @@ type Deliverer struct {
 	Hub       *hub.Hub
 	Platforms map[string]bot.Platform
 
-	busy    atomic.Int32       // deliveries under way
-	opening singleflight.Group // by threadKey, so that runs which share one open one thread
+	busy    atomic.Int32 // deliveries under way
+	sharing sharing
 }
 
 // Work delivers until ctx ends.
@@ -55,13 +56,14 @@ func (d *Deliverer) Linger() {
 }
 
 // patiently lets a delivery that has begun finish at shutdown, and puts a
-// rate-limited one off until the platform allows it.
+// rate-limited one off until the platform allows it. A handler that meets
+// another fault as well must return that one, so that the next call is a Repeat.
 func (d *Deliverer) patiently(h store.Handler) store.Handler {
 	return func(ctx context.Context, job store.Job) (time.Time, error) {
 		d.busy.Add(1)
 		defer d.busy.Add(-1)
 		again, err := h(store.Outlast(ctx), job)
-		if limited, ok := errors.AsType[*bot.RateLimited](err); ok {
+		if limited := rateLimit(err); limited != nil {
 			if !job.Repeat {
 				err = nil // nothing got through that the next call should look for
 			}
@@ -78,45 +80,6 @@ func (d *Deliverer) platform(address string) (bot.Platform, error) {
 	return nil, &bot.Refused{Reason: guardrails.Platform(address) + " is not set up"}
 }
 
-// Put makes a message show a card: it posts it the first time, and later edits
-// it if the card has changed. It notes in sent how far it got, even on an error.
-// Every card leaves through here, masked and fitted.
-func (d *Deliverer) Put(ctx context.Context, sent *conversation.Sent, m bot.Outgoing) error {
-	if sent.ID != "" {
-		m.To = bot.Destination{Thread: sent.Thread}
-	}
-	platform, err := d.platform(m.To.String())
-	if err = cmp.Or(err, store.LeaseOf(ctx).Err()); err != nil {
-		return err
-	}
-	m.Card = m.Card.Masked(d.Hub.Masker.Text).Fitted()
-	files, digest := m.Card.Files, digestOf(m.Card)
-	m.Card.Files = nil
-	if sent.ID == "" {
-		began := time.Now()
-		posted, err := platform.Post(ctx, m)
-		if err != nil {
-			return err
-		}
-		*sent = conversation.Sent{ID: posted.ID, Thread: posted.Thread, At: began, Digest: digest}
-		if posted.Found {
-			sent.At, sent.Digest = time.Unix(0, 0), "" // an earlier try's, in whatever state
-		}
-	}
-	if sent.Digest != digest {
-		if err := platform.Edit(ctx, sent.ID, m); !settled(err, "edit", m) {
-			return err
-		}
-		sent.Digest = digest
-	}
-	for ; sent.Files < len(files); sent.Files++ {
-		if err := platform.Upload(ctx, sent.Thread, files[sent.Files]); !settled(err, "upload", m) {
-			return err
-		}
-	}
-	return nil
-}
-
 // settled reports whether there is no point in trying again, and logs a refusal.
 func settled(err error, what string, m bot.Outgoing) bool {
 	if refusal(err) != nil {
@@ -131,12 +94,7 @@ func refusal(err error) *bot.Refused {
 	return refused
 }
 
-// digestOf leaves out Notify, so that a change in a group edits nothing.
-func digestOf(card conversation.Card) string {
-	sum := fnv.New64a()
-	sum.Write([]byte(card.Plain()))
-	for _, button := range card.Buttons {
-		sum.Write([]byte(button.Label + button.Ref))
-	}
-	return strconv.FormatUint(sum.Sum64(), 36)
+func rateLimit(err error) *bot.RateLimited {
+	limited, _ := errors.AsType[*bot.RateLimited](err)
+	return limited
 }

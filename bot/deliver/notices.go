@@ -1,8 +1,8 @@
 package deliver
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"strings"
 	"time"
 
@@ -41,7 +41,7 @@ func (d *Deliverer) sendNotice(ctx context.Context, job store.Job) (time.Time, e
 	if tx.Put(notice.Key(job.Key), n); err == nil {
 		tx.Delete(notice.Key(job.Key))
 	}
-	return time.Time{}, errors.Join(err, tx.Commit())
+	return time.Time{}, cmp.Or(tx.Commit(), err)
 }
 
 func (d *Deliverer) audience(ctx context.Context, n notice.Notice) (places []bot.Destination, err error) {

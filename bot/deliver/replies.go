@@ -15,6 +15,11 @@ import (
 func (d *Deliverer) sendReplies(ctx context.Context, job store.Job) (time.Time, error) {
 	thread := conversation.Key(job.Key)
 	waiting, err := d.Hub.Store.Scan(ctx, store.Range{Prefix: thread.Record("out", "")})
+	if err != nil || len(waiting) == 0 {
+		return time.Time{}, err
+	}
+	to := bot.Destination{Thread: thread}
+	shared, err := d.exposed(ctx, to)
 	if err != nil {
 		return time.Time{}, err
 	}
@@ -24,8 +29,7 @@ func (d *Deliverer) sendReplies(ctx context.Context, job store.Job) (time.Time, 
 		if err := record.Decode(&reply); err != nil {
 			return time.Time{}, err
 		}
-		tx := store.Begin(ctx, d.Hub.Store)
-		sent, err := thread.Sent(tx, reply.Slot)
+		sent, err := thread.Sent(store.Begin(ctx, d.Hub.Store), reply.Slot)
 		if err != nil {
 			return time.Time{}, err
 		}
@@ -33,9 +37,17 @@ func (d *Deliverer) sendReplies(ctx context.Context, job store.Job) (time.Time, 
 		if isEdit && editErr != nil {
 			continue
 		}
-		before := sent
-		m := bot.Outgoing{To: bot.Destination{Thread: thread}, Card: reply.Card, Tag: reply.Slot, Repeat: job.Repeat}
-		if err = d.Put(ctx, &sent, m); settled(err, "post", m) {
+		if shared && !reply.Open {
+			reply.Card = withheld
+		}
+		before, tx := sent, store.Begin(ctx, d.Hub.Store)
+		m := bot.Outgoing{To: to, Card: reply.Card, Tag: reply.Slot, Repeat: job.Repeat}
+		err = d.update(ctx, &sent, m, func() error {
+			defer tx.Reset()
+			thread.SetSent(tx, reply.Slot, sent)
+			return tx.Commit()
+		})
+		if settled(err, "post", m) {
 			sent.At, err = cmp.Or(sent.At, time.Now()), nil
 			tx.Delete(record.Key)
 		}

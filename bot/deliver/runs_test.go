@@ -132,3 +132,21 @@ func TestLongOutputIsAnExcerptAndAFile(t *testing.T) {
 		c.Target.WantCalls("/")
 	})
 }
+
+func TestLongValuesAreAttachedAgainAfterAnEditOnly(t *testing.T) {
+	inBothModes(t, restart, func(t *testing.T, c *harness.Chat) {
+		long := func(middle string) string { return strings.Repeat("a", 1100) + middle + strings.Repeat("z", 600) }
+		c.Say("ana", "run job host="+long("OLD"))
+		card := c.Want("Approval needed", "see the attached file")
+		c.Click("ben", card, "Edit")
+		c.Submit("ben", map[string]string{"host": long("NEW")})
+		if now := c.Now(card).Text; !strings.Contains(now, "read full-text-2.txt") {
+			t.Errorf("the card reads %q", now)
+		}
+		c.Want("Restarted")
+		c.Target.WantCalls("/restart")
+		if files := c.Files(); len(files) != 2 || files[1].Name != "full-text-2.txt" || !strings.Contains(string(files[1].Content), long("NEW")) {
+			t.Errorf("got %d files, want the old values and then the new", len(files))
+		}
+	})
+}

@@ -39,12 +39,13 @@ type Inbox struct {
 
 // Accept implements bot.Sink.
 func (in *Inbox) Accept(ctx context.Context, m conversation.Message) (*conversation.Card, error) {
-	m.ReceivedAt = time.Now()
+	m.ReceivedAt, m.Text = time.Now(), in.Deliverer.Hub.Masker.Text(m.Text) // a secret must not reach the store
 	if m.Command {
 		if card := in.Assistant.Aside(ctx, m); card != nil {
-			fitted := card.Fitted()
-			return &fitted, nil
+			return new(in.Deliverer.Private(*card)), nil
 		}
+	} else {
+		in.Deliverer.Heard(m)
 	}
 	return nil, store.Update(ctx, in.Store, func(tx *store.Tx) error {
 		if !m.Addressed {
@@ -79,7 +80,7 @@ func (in *Inbox) Press(ctx context.Context, c conversation.Click) conversation.R
 func (in *Inbox) Home(ctx context.Context, account string) ([]conversation.Card, error) {
 	cards, err := in.Assistant.Home(ctx, account)
 	for i, card := range cards {
-		cards[i] = card.Masked(in.Deliverer.Hub.Masker.Text).Fitted()
+		cards[i] = in.Deliverer.Private(card)
 	}
 	return cards, err
 }

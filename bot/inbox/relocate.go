@@ -38,7 +38,7 @@ func (in *Inbox) relocate(tx *store.Tx, m conversation.Message, repeat bool) err
 	}
 	explain := func(outcome string) {
 		if !m.Command {
-			m.Key.Say(tx, conversation.Card{Text: "Another organisation can read this channel, " + outcome})
+			m.Key.SayOpenly(tx, "Another organisation can read this channel, "+outcome)
 		}
 	}
 	for _, opening := range places {

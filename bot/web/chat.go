@@ -114,17 +114,20 @@ func refuse(format string, args ...any) error {
 
 // Post implements bot.Platform.
 func (c *Chat) Post(_ context.Context, out bot.Outgoing) (bot.Posted, error) {
-	if out.Repeat && out.Tag != "" {
-		if m, ok := c.history.find(func(m Message) bool { return m.tag == out.Tag }); ok {
-			return bot.Posted{ID: m.ID, Thread: keyOf(m.Thread), Found: true}, nil
-		}
-	}
 	thread, err := c.route(out.To)
 	if err != nil {
 		return bot.Posted{}, err
 	}
 	m := c.history.add(Message{Thread: thread, Card: withoutFiles(out.Card), tag: out.Tag})
 	return bot.Posted{ID: m.ID, Thread: keyOf(m.Thread)}, nil
+}
+
+// Find implements bot.Finder.
+func (c *Chat) Find(_ context.Context, out bot.Outgoing) (bot.Posted, error) {
+	if m, ok := c.history.find(func(m Message) bool { return m.tag == out.Tag }); ok && out.Tag != "" {
+		return bot.Posted{ID: m.ID, Thread: keyOf(m.Thread)}, nil
+	}
+	return bot.Posted{}, nil
 }
 
 // Edit implements bot.Platform.

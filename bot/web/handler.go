@@ -185,7 +185,8 @@ func (a api) click(r *http.Request) (Answer, *problem) {
 	if sent.Thread != "" {
 		click.Key = keyOf(sent.Thread)
 	}
-	return Answer(a.sink.Press(context.WithoutCancel(r.Context()), click)), nil
+	response := a.sink.Press(context.WithoutCancel(r.Context()), click)
+	return Answer{Notice: response.Notice, Form: response.Form, Errors: response.Errors}, nil
 }
 
 // download never lets the browser render a file, which could hold a page.

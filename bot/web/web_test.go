@@ -149,9 +149,9 @@ func TestUndeliveredMessageIsMarked(t *testing.T) {
 func TestRepeatedPostIsFoundAndEditReplaces(t *testing.T) {
 	d := newDemo(t)
 	posted := d.post(channel, "running")
-	again, err := d.Post(t.Context(), bot.Outgoing{To: channel, Tag: "running", Repeat: true})
+	again, err := d.Find(t.Context(), bot.Outgoing{To: channel, Tag: "running"})
 	equal(t, err, nil)
-	equal(t, again, bot.Posted{ID: posted.ID, Thread: posted.Thread, Found: true})
+	equal(t, again, posted)
 
 	equal(t, d.Edit(t.Context(), posted.ID, bot.Outgoing{Card: conversation.Card{Text: "done", Files: []conversation.File{{Name: "a"}}}}), nil)
 	seen := d.seenBy("ben")
@@ -189,7 +189,7 @@ func TestClickIsAnsweredToTheClickerAlone(t *testing.T) {
 	d.response = conversation.Response{Notice: "Not yet.", Errors: map[string]string{"month": "Which year?"}}
 	answer := call[web.Answer](d, "POST /api/clicks", `{"user": "ben", "thread": "1", "action": "submit_edit", "ref": "r", "values": {"month": ""}}`)
 
-	equal(t, answer, web.Answer(d.response))
+	equal(t, answer, web.Answer{Notice: d.response.Notice, Form: d.response.Form, Errors: d.response.Errors})
 	equal(t, d.pressed, []conversation.Click{{From: "web:ben", Key: "web:1", Action: conversation.SubmitEdit, Ref: "r", Values: map[string]string{"month": ""}}})
 	equal(t, len(d.seenBy("ana")), 1)
 }

@@ -1,0 +1,155 @@
+package deliver_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"hubbub/testutil/fakeslack"
+	"hubbub/testutil/faketeams"
+	"hubbub/testutil/harness"
+)
+
+const outOfDate = "this copy is out of date"
+
+func on(t *testing.T, platform harness.Platform, job string, test func(*testing.T, *harness.Chat)) {
+	harness.Run(t, harness.Setup{Automations: map[string]string{"job": job}}, test, platform)
+}
+
+// unrecorded lets what the bot is about to post get through, and nothing be stored of it.
+func unrecorded(c *harness.Chat, limit func(time.Duration), cause func()) {
+	limit(time.Second)
+	cause()
+	c.BreakStore(true)
+	c.Wait(time.Minute)
+}
+
+func TestACopyThatTeamsLosesHasNoButtons(t *testing.T) {
+	cards := map[string]struct{ ask, text, button string }{
+		"approval": {request, "Approval needed", "Withdraw"},
+		"question": {"run job", "Which host?", "Cancel"},
+	}
+	losses := map[string]func(*harness.Chat, func()){
+		"lost reply": func(c *harness.Chat, ask func()) {
+			c.Teams().LoseReply(faketeams.Send, 1)
+			ask()
+		},
+		"full disk, then a crash": func(c *harness.Chat, ask func()) {
+			unrecorded(c, func(d time.Duration) { c.Teams().RateLimit(faketeams.Send, d) }, ask)
+			c.Crash()
+		},
+	}
+	for kind, card := range cards {
+		for loss, lose := range losses {
+			t.Run(kind+", "+loss, func(t *testing.T) {
+				on(t, harness.Teams, restart, func(_ *testing.T, c *harness.Chat) {
+					lose(c, func() { c.Say("ana", card.ask) })
+					c.Wait(2 * time.Minute)
+					c.WantClosed(c.Want(card.text), outOfDate)
+					live := c.Want(card.text)
+					c.WantSilence()
+					c.Click("ana", live, card.button)
+					if c.WantClosed(live); kind == "approval" {
+						c.Want("withdrew")
+					}
+				})
+			})
+		}
+	}
+}
+
+func TestATeamsCardNotifiesAtOnceAndGetsItsButtonsWhateverHappens(t *testing.T) {
+	for name, trouble := range map[string]func(*faketeams.Teams){
+		"429":        func(f *faketeams.Teams) { f.RateLimit(faketeams.Update, 5*time.Second) },
+		"503":        func(f *faketeams.Teams) { f.Fail(faketeams.Update, 2, "503") },
+		"not yet in": func(f *faketeams.Teams) { f.Fail(faketeams.Update, 2, "404") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			on(t, harness.Teams, restart, func(t *testing.T, c *harness.Chat) {
+				trouble(c.Teams())
+				c.Say("ana", request)
+				card := c.Want("Approval needed", "@Ben")
+				c.WantButtons(card)
+				c.Crash()
+				c.Wait(time.Minute)
+				c.WantButtons(card, "Approve", "Edit", "Reject", "Withdraw")
+				if now := c.Now(card).Text; strings.Contains(now, outOfDate) || !strings.Contains(now, "@Ben") {
+					t.Errorf("the card reads %q", now)
+				}
+			})
+		})
+	}
+}
+
+func TestSlackGetsACardInOneCall(t *testing.T) {
+	inBothModes(t, restart, func(t *testing.T, c *harness.Chat) {
+		c.Say("ana", request)
+		c.WantButtons(c.Want("Approval needed"), "Approve", "Edit", "Reject", "Withdraw")
+		for _, method := range []string{"chat.update", "conversations.info", "conversations.replies"} {
+			if calls := c.Slack().Calls(method); calls > 0 {
+				t.Errorf("%d calls of %s", calls, method)
+			}
+		}
+	})
+}
+
+func TestAnUnrecordedStatusIsClosedThoughTheRunHasEnded(t *testing.T) {
+	inBothModes(t, waits(1, "5s"), func(_ *testing.T, c *harness.Chat) {
+		c.Slack().LoseReply("chat.postMessage", 1)
+		c.Slack().RateLimit("conversations.replies", 20*time.Second)
+		c.Say("ana", "run job")
+		c.Wait(10 * time.Second)
+		status := c.Want("Slow is running")
+		c.WantButtons(status, "Stop")
+		c.Wait(time.Minute)
+		c.Want("All done.")
+		c.WantClosed(status, "has ended")
+	})
+}
+
+func TestAnUnrecordedFailureLosesItsRetryButton(t *testing.T) {
+	inBothModes(t, restart+"risk: read", func(_ *testing.T, c *harness.Chat) {
+		c.Target.Next(harness.Answer(400, "no"))
+		c.Slack().LoseReply("chat.postMessage", 1)
+		c.Slack().RateLimit("conversations.replies", 20*time.Second)
+		c.Say("ana", request)
+		failure := c.Want("failed")
+		c.Click("ana", failure, "Retry")
+		c.Wait(time.Minute)
+		c.Want("Restarted web-3.")
+		c.WantClosed(failure, "tried again")
+		c.Target.WantCalls("/restart", "/restart")
+	})
+}
+
+func TestAnUnrecordedCopyIsClosedThoughTheApprovalIsOver(t *testing.T) {
+	inBothModes(t, restart+`approval: {channel: "slack:C0APPROVALS"}`, func(t *testing.T, c *harness.Chat) {
+		c.Slack().AddChannel(fakeslack.Channel{ID: "C0APPROVALS"})
+		c.Slack().RateLimit("conversations.info", time.Second) // holds the copy back until the card is out
+		c.Say("ana", request)
+		card := c.Want("Approval needed")
+		c.Slack().LoseReply("chat.postMessage", 1)
+		c.Slack().RateLimit("conversations.replies", 10*time.Second)
+		c.Slack().RateLimit("conversations.history", 10*time.Second)
+		c.Wait(time.Second)
+		copied := wantIn(t, c, "C0APPROVALS", "Approval needed")
+		c.Crash()
+		c.Click("ana", card, "Withdraw")
+		c.Wait(time.Minute)
+		c.Want("withdrew")
+		c.WantClosed(card)
+		c.WantClosed(copied)
+	})
+}
+
+func TestAnUnrecordedQuestionIsFoundAndClosed(t *testing.T) {
+	inBothModes(t, restart, func(_ *testing.T, c *harness.Chat) {
+		unrecorded(c, func(d time.Duration) { c.Slack().RateLimit("chat.postMessage", d) }, func() { c.Say("ana", "run job") })
+		question := c.Want("Which host?")
+		c.Slack().RateLimit("conversations.replies", 5*time.Second)
+		c.Crash()
+		c.Click("ana", question, "Cancel")
+		c.Wait(time.Minute)
+		c.WantClosed(question)
+	})
+}
