@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"strings"
 	"time"
+
+	"hubbub/store"
 )
 
 // activity is what Teams sends.
@@ -56,6 +58,19 @@ const (
 
 // sender is "" for a bot or an anonymous visitor.
 func (act *activity) sender() string { return strings.ToLower(act.From.ObjectID) }
+
+// identity is the same for every delivery of a message, even under a new id:
+// nobody writes the same thing twice in one instant.
+func (act *activity) identity() string {
+	if act.Timestamp.IsZero() {
+		return act.thread().place() + ":" + act.ID // an id is a time, and unique only in its place
+	}
+	parts := []string{string(act.thread()), act.sender(), act.Timestamp.UTC().Format(time.RFC3339Nano), act.Text}
+	for _, file := range act.files() {
+		parts = append(parts, file.Name)
+	}
+	return store.Digest(parts...)[:32]
+}
 
 func (act *activity) thread() thread {
 	if act.Conversation.ConversationType != teamChannel {

@@ -106,7 +106,7 @@ func exchange(ctx context.Context, client *http.Client, method, url, authorizati
 		req.Header.Set("Authorization", authorization)
 	}
 	data, err := do(client, req, maxReply)
-	if err != nil || reply == nil {
+	if err != nil || reply == nil || len(data) == 0 && method == http.MethodPost { // a 202 has no body, and is no reason to send again
 		return err
 	}
 	return json.Unmarshal(data, reply)
@@ -135,10 +135,7 @@ func do(client *http.Client, req *http.Request, limit int) ([]byte, error) {
 		seconds, _ := strconv.Atoi(resp.Header.Get("Retry-After"))
 		return nil, &bot.RateLimited{Until: time.Now().Add(time.Duration(min(max(seconds, 1), 3600)) * time.Second)}
 	case resp.StatusCode/100 != 2:
-		var reply struct{ Error failure }
-		_ = json.Unmarshal(data, &reply) // a gateway's error is not JSON, and its status says enough
-		reply.Error.status = resp.StatusCode
-		return nil, &reply.Error
+		return nil, readFailure(resp.StatusCode, data)
 	case len(data) > limit:
 		return nil, errTooLong
 	}
@@ -149,6 +146,19 @@ func do(client *http.Client, req *http.Request, limit int) ([]byte, error) {
 type failure struct {
 	status        int
 	Code, Message string
+}
+
+// readFailure also reads the shape that a blocked write has, whose message is JSON again.
+// A gateway's error is not JSON, and its status says enough.
+func readFailure(status int, body []byte) *failure {
+	var reply struct {
+		Error   failure
+		Message string
+	}
+	var inner struct{ SubCode, Details string }
+	_ = json.Unmarshal(body, &reply)
+	_ = json.Unmarshal([]byte(reply.Message), &inner)
+	return &failure{status, cmp.Or(reply.Error.Code, inner.SubCode), cmp.Or(reply.Error.Message, inner.Details, reply.Message)}
 }
 
 func (f *failure) Error() string {

@@ -167,9 +167,14 @@ func drawButton(b conversation.Button) action {
 }
 
 // Even a TextRun expands {{DATE(…)}}, and Teams looks for <at> everywhere. A word joiner hides both.
-var defuser = strings.NewReplacer("{{DATE(", "{\u2060{DATE(", "{{TIME(", "{\u2060{TIME(", "<at>", "<\u2060at>")
+var active = regexp.MustCompile(`(?i)\{\{(?:DATE|TIME)\(|<at[\s>]`)
 
-func literal(text string) string { return defuser.Replace(printable(text)) }
+func literal(text string) string {
+	if text = printable(text); !strings.ContainsAny(text, "{<") {
+		return text
+	}
+	return active.ReplaceAllStringFunc(text, func(found string) string { return found[:1] + "\u2060" + found[1:] })
+}
 
 // printable also bounds a card's size, as JSON takes six characters for each that it replaces.
 func printable(text string) string {

@@ -3,10 +3,8 @@ package teams
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net/http"
 	"time"
@@ -100,23 +98,13 @@ func (h *handler) accept(ctx context.Context, act *activity, here place) error {
 	thread := act.thread()
 	shared, err := h.shared(lookUp, thread.place(), here, here.Kind == groupChat && !here.Surveyed)
 	m := conversation.Message{
-		ID:  prefix + thread.place() + ":" + h.firstID(act), // an id is a time, and unique only in its place
+		ID:  prefix + act.identity(),
 		Key: h.key(thread), Channel: prefix + thread.place(), From: prefix + act.sender(),
 		Text: act.typed(h.mentioned(lookUp, act)), Files: act.files(),
 		Addressed: act.addressed(), Shared: shared || err != nil, SentAt: act.Timestamp,
 	}
 	_, err = h.sink.Accept(ctx, m) // only a slash command is answered with a card, and Teams has none
 	return err
-}
-
-// firstID sees through a redelivery under a new id: nobody writes the same thing twice in one instant.
-func (h *handler) firstID(act *activity) string {
-	if act.Timestamp.IsZero() {
-		return act.ID
-	}
-	digest := sha256.Sum256(fmt.Appendf(nil, "%s %s %d %q %v", act.thread(), act.sender(), act.Timestamp.UnixNano(), act.Text, act.files()))
-	first, _, _ := h.firstIDs.PeekOrAdd(string(digest[:]), act.ID)
-	return cmp.Or(first, act.ID)
 }
 
 // mentioned returns a function that gives a mentioned person's object id, or "".

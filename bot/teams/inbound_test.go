@@ -114,11 +114,11 @@ func TestThreadsAreKeptApart(t *testing.T) {
 	inBubble(t, func(r *rig) {
 		first, _ := r.Say(ana, ops, "", faketeams.Mention+" restart web")
 		r.thread()
-		reply, err := r.Say(ben, ops, first.ID, "yes")
+		_, err := r.Say(ben, ops, first.ID, "yes")
 		r.must(err)
 		key := conversation.Key("teams:" + faketeams.TenantID + ":" + ops + ";messageid=" + first.ID)
 		r.equal(r.messages[2], conversation.Message{
-			ID: "teams:" + ops + ":" + reply.ID, Key: key, Channel: "teams:" + ops, From: "teams:" + ben, Text: "yes", SentAt: time.Now().UTC(),
+			ID: r.messages[2].ID, Key: key, Channel: "teams:" + ops, From: "teams:" + ben, Text: "yes", SentAt: time.Now().UTC(),
 		})
 		r.equal([]bool{r.messages[0].Key == key, r.messages[0].Addressed, r.messages[1].Key == key}, []bool{true, true, false})
 		r.equal(r.post(key, conversation.Card{Text: "Done."}).ThreadID, first.ID)

@@ -11,7 +11,7 @@ import (
 	"hubbub/store"
 )
 
-// KeptPrefix holds the files on offer and the forms that are open, which may be swept by age.
+// KeptPrefix holds the files on offer, the open forms and the pauses after a 429, which may be swept by age.
 // The adapter's other records are needed for as long as the app is installed.
 const KeptPrefix = "teams/file/"
 
@@ -29,6 +29,8 @@ type place struct {
 	Shared     bool   `json:"shared,omitempty"`
 	// Surveyed is set while Shared is true to a group chat's members.
 	Surveyed bool `json:"surveyed,omitempty"`
+	// Changes counts the events that may have changed them, and so void a survey under way.
+	Changes int `json:"changes,omitempty"`
 	// Overhears is set once a channel's message has come without a mention, the only sign that Teams sends those.
 	Overhears bool `json:"overhears,omitempty"`
 }
@@ -80,7 +82,9 @@ func (a *Adapter) learn(ctx context.Context, act *activity) (here place, err err
 		err := revise(tx, placeKey(id), func(p *place) {
 			p.ServiceURL, p.Kind = act.ServiceURL, cmp.Or(act.Conversation.ConversationType, p.Kind)
 			p.Shared = p.Shared || act.inSharedChannel()
-			p.Surveyed = p.Surveyed && !installation && act.Type != "conversationUpdate"
+			if p.Kind == groupChat && (installation || act.Type == "conversationUpdate") {
+				p.Surveyed, p.Changes = false, p.Changes+1
+			}
 			p.Overhears = p.Overhears && !installation || p.Kind == teamChannel && act.written() && !act.addressed()
 			here = *p
 		})

@@ -1,12 +1,15 @@
 package teams
 
 import (
+	"context"
+	"log/slog"
 	"sync"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"hubbub/bot"
+	"hubbub/store"
 )
 
 // sendLimits are Microsoft's, for one bot in one channel or chat. They are sliding windows,
@@ -16,50 +19,49 @@ var sendLimits = []struct {
 	window time.Duration
 }{{7, time.Second}, {8, 2 * time.Second}, {60, 30 * time.Second}, {1800, time.Hour}}
 
-// pace keeps to the limits without waiting.
+// pace keeps to the limits without waiting. Each node counts its own sends, as
+// a shared count would cost a commit for each. A Retry-After binds them all.
 type pace struct {
-	mu     sync.Mutex
-	places *lru.Cache[string, *sends]
+	store store.Store
+	mu    sync.Mutex
+	sends *lru.Cache[string, []time.Time] // to each place in the last hour, oldest first
 }
 
-type sends struct {
-	times     []time.Time // in the last hour, oldest first
-	heldUntil time.Time
-}
-
-func (p *pace) of(place string) *sends {
-	s, ok := p.places.Get(place)
-	if !ok {
-		s = &sends{}
-		p.places.Add(place, s)
-	}
-	return s
-}
+func heldKey(place string) string { return keptKey("held", place) }
 
 // take counts one send, provided that there is room for as many as are needed.
-func (p *pace) take(place string, needed int) error {
+func (p *pace) take(ctx context.Context, place string, needed int) error {
+	until, _, err := load[time.Time](ctx, p.store, heldKey(place))
+	if err != nil {
+		return err
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	s, now := p.of(place), time.Now()
-	until := s.heldUntil
+	times, _ := p.sends.Get(place)
 	for _, limit := range sendLimits {
-		if i := len(s.times) - limit.sends + needed - 1; i >= 0 && s.times[i].Add(limit.window).After(until) {
-			until = s.times[i].Add(limit.window)
+		if i := len(times) - limit.sends + needed - 1; i >= 0 && times[i].Add(limit.window).After(until) {
+			until = times[i].Add(limit.window)
 		}
 	}
+	now := time.Now()
 	if until.After(now) {
-		return &bot.RateLimited{Until: until}
+		return &bot.RateLimited{Until: now.Add(until.Sub(now))}
 	}
-	for len(s.times) > 0 && now.Sub(s.times[0]) >= time.Hour {
-		s.times = s.times[1:]
+	for len(times) > 0 && now.Sub(times[0]) >= time.Hour {
+		times = times[1:]
 	}
-	s.times = append(s.times, now)
+	p.sends.Add(place, append(times, now))
 	return nil
 }
 
 // hold makes every thread of a place respect a Retry-After.
-func (p *pace) hold(place string, until time.Time) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.of(place).heldUntil = until
+func (p *pace) hold(ctx context.Context, place string, until time.Time) {
+	err := update(ctx, p.store, heldKey(place), func(held *time.Time) {
+		if until.After(*held) {
+			*held = until
+		}
+	})
+	if err != nil {
+		slog.Warn("could not store a Retry-After from Teams", "error", err)
+	}
 }

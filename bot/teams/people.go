@@ -211,6 +211,9 @@ func (a *Adapter) shared(ctx context.Context, id string, p place, survey bool) (
 	if p.Kind != groupChat {
 		return shared, nil
 	}
-	p.Shared, p.Surveyed = shared, true
-	return shared, update(ctx, a.store, placeKey(id), func(stored *place) { *stored = p })
+	return shared, update(ctx, a.store, placeKey(id), func(stored *place) {
+		if stored.Changes == p.Changes {
+			stored.ServiceURL, stored.Kind, stored.Shared, stored.Surveyed = p.ServiceURL, p.Kind, shared, true
+		}
+	})
 }

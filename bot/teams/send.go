@@ -38,7 +38,7 @@ func conversationsURL(serviceURL string, path ...string) string {
 // messageID holds the thread too, since Edit may be told only of an account or a channel.
 func messageID(t thread, activityID string) string { return string(t) + "|" + activityID }
 
-// Post cannot honour Repeat: the Connector has no way to find a message again.
+// Post implements bot.Platform. The Connector has no way to find the message again.
 func (a *Adapter) Post(ctx context.Context, m bot.Outgoing) (bot.Posted, error) {
 	t, err := a.destination(ctx, m.To)
 	if err != nil {
@@ -63,6 +63,9 @@ func (a *Adapter) Post(ctx context.Context, m bot.Outgoing) (bot.Posted, error) 
 // Edit replaces a posted card for everyone.
 func (a *Adapter) Edit(ctx context.Context, id string, m bot.Outgoing) error {
 	t, activityID, _ := strings.Cut(id, "|")
+	if activityID == "" {
+		return &bot.Refused{Reason: "Teams gave that message no id."}
+	}
 	to, err := a.target(ctx, thread(t))
 	if err != nil {
 		return err
@@ -104,12 +107,12 @@ func (a *Adapter) drawFor(ctx context.Context, to target, card conversation.Card
 
 // paced makes a call that counts towards a place's limits, if there is room for needed such calls.
 func (a *Adapter) paced(ctx context.Context, to target, needed int, method, address string, body, reply any) error {
-	if err := a.pace.take(to.thread.place(), needed); err != nil {
+	if err := a.pace.take(ctx, to.thread.place(), needed); err != nil {
 		return err
 	}
 	err := a.connector.call(ctx, method, address, body, reply)
 	if limited, ok := errors.AsType[*bot.RateLimited](err); ok {
-		a.pace.hold(to.thread.place(), limited.Until)
+		a.pace.hold(ctx, to.thread.place(), limited.Until)
 	}
 	return refused(err)
 }

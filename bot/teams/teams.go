@@ -82,7 +82,6 @@ type Adapter struct {
 	graph     *graph
 	pace      *pace
 	objectIDs *lru.Cache[string, string] // by the id that Teams gives a member for this bot alone
-	firstIDs  *lru.Cache[string, string] // of recent messages, by digest
 }
 
 var _ bot.Platform = (*Adapter)(nil)
@@ -103,9 +102,8 @@ func New(c Config, s store.Store, client *http.Client) *Adapter {
 		verifier:  newVerifier(c, &direct),
 		connector: newAPI(c, &direct, c.Issuer),
 		graph:     &graph{api: newAPI(c, &direct, c.GraphURL), url: graphURL},
-		pace:      &pace{places: newCache[*sends]()},
+		pace:      &pace{store: s, sends: newCache[[]time.Time]()},
 		objectIDs: newCache[string](),
-		firstIDs:  newCache[string](),
 	}
 }
 

@@ -5,11 +5,13 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"hubbub/bot"
@@ -192,9 +194,9 @@ func (a *Adapter) settleConsent(ctx context.Context, act *activity) {
 		err = a.handOver(ctx, to, answer)
 	}
 	if err != nil {
-		_, err = a.send(ctx, to, draw(conversation.Card{Text: trouble(err).Notice}, nil).message(), 1)
+		err = a.follow(ctx, to, http.MethodPost, draw(conversation.Card{Text: trouble(err).Notice}, nil).message())
 	} else {
-		err = a.paced(ctx, to, 1, http.MethodDelete, conversationsURL(to.ServiceURL, string(to.thread), "activities", act.ReplyToID), nil, nil)
+		err = a.follow(ctx, to, http.MethodDelete, nil, act.ReplyToID)
 	}
 	if err != nil {
 		slog.Warn("could not follow up a file's consent card in Teams", "error", err)
@@ -215,8 +217,20 @@ func (a *Adapter) handOver(ctx context.Context, to target, answer consentAnswer)
 	if _, err := do(a.client, req, maxReply); err != nil {
 		return err
 	}
-	_, err = a.send(ctx, to, messageWith(attachment{
+	return a.follow(ctx, to, http.MethodPost, messageWith(attachment{
 		ContentType: "application/vnd.microsoft.teams.card.file.info", ContentURL: info.ContentURL, Name: info.Name, Content: info.fileInfo,
-	}), 1)
-	return err
+	}))
+}
+
+// follow makes a call that no job would repeat, so it waits out a short rate limit.
+func (a *Adapter) follow(ctx context.Context, to target, method string, body any, activityID ...string) error {
+	address := conversationsURL(to.ServiceURL, append([]string{string(to.thread), "activities"}, activityID...)...)
+	for deadline := time.Now().Add(10 * time.Second); ; {
+		err := a.paced(ctx, to, 1, method, address, body, nil)
+		limited, ok := errors.AsType[*bot.RateLimited](err)
+		if !ok || limited.Until.After(deadline) {
+			return err
+		}
+		time.Sleep(time.Until(limited.Until))
+	}
 }

@@ -135,6 +135,8 @@ func (t *Teams) route(pattern, operation, audience string, serve func(*request) 
 			reply = object{"error": object{"code": refused.code, "message": refused.message}}
 			if operation == Token {
 				reply = object{"error": refused.code, "error_description": refused.message}
+			} else if refused.code == "MessageWritesBlocked" { // which comes from another service, in a shape of its own
+				reply = object{"errorCode": 209, "message": encode(object{"subCode": refused.code})}
 			}
 			if refused.wait > 0 {
 				w.Header().Set("Retry-After", fmt.Sprint(math.Ceil(refused.wait.Seconds())))
