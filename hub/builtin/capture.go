@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -10,17 +11,21 @@ const maxOutput = 8 << 20
 
 // capture keeps the start and the end of a stream, however long it is.
 type capture struct {
-	head, tail []byte
-	size       int64
+	kept []byte // once it is full, its second half is a ring
+	size int64
 }
 
+const half = maxOutput / 2
+
 func (c *capture) Write(p []byte) (int, error) {
-	const half = maxOutput / 2
-	c.size += int64(len(p))
-	n := min(half-len(c.head), len(p))
-	c.head, c.tail = append(c.head, p[:n]...), append(c.tail, p[n:]...)
-	if len(c.tail) > 2*half {
-		c.tail = c.tail[:copy(c.tail, c.tail[len(c.tail)-half:])]
+	n := min(maxOutput-len(c.kept), len(p))
+	if len(c.kept)+n > maxOutput/16 { // growing by steps would leave several times as much behind
+		c.kept = slices.Grow(c.kept, maxOutput-len(c.kept))
+	}
+	c.kept, c.size = append(c.kept, p[:n]...), c.size+int64(n)
+	for rest := p[n:]; len(rest) > 0; rest = rest[n:] {
+		n = copy(c.kept[half+c.size%half:], rest)
+		c.size += int64(n)
 	}
 	return len(p), nil
 }
@@ -28,9 +33,9 @@ func (c *capture) Write(p []byte) (int, error) {
 func (c *capture) truncated() bool { return c.size > maxOutput }
 
 func (c *capture) String() string {
-	text := string(c.head) + string(c.tail)
-	if c.truncated() {
-		text = fmt.Sprintf("%s\n[… %d bytes left out …]\n%s", c.head, c.size-maxOutput, c.tail[len(c.tail)-maxOutput/2:])
+	if !c.truncated() {
+		return strings.ToValidUTF8(string(c.kept), "\uFFFD")
 	}
-	return strings.ToValidUTF8(text, "\uFFFD")
+	gap, oldest := fmt.Sprintf("\n[… %d bytes left out …]\n", c.size-maxOutput), half+c.size%half
+	return strings.ToValidUTF8(string(c.kept[:half])+gap+string(c.kept[oldest:])+string(c.kept[half:oldest]), "\uFFFD")
 }

@@ -3,11 +3,6 @@ package builtin
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
-	"os"
-	"path/filepath"
-	"strings"
 
 	"hubbub/guardrails"
 	"hubbub/hub/action"
@@ -42,28 +37,9 @@ func (post) Describe() action.Description {
 }
 
 func (post) Run(_ context.Context, call action.Call) (action.Result, error) {
-	message := &action.Post{Text: call.Text("text"), Channel: call.Text("channel"), Private: call.With["private"] == true}
-	room := int64(maxOutput)
-	for _, path := range call.List("files") {
-		content, err := readWithin(call.Scratch, strings.TrimPrefix(path, call.Scratch+"/"), room)
-		if err != nil {
-			return action.Result{}, guardrails.Errorf(guardrails.Validation, "%s cannot be attached from run.dir: %v.", path, err)
-		}
-		room -= int64(len(content))
-		message.Files = append(message.Files, action.File{Name: filepath.Base(path), Content: content})
-	}
-	return action.Result{Post: message}, nil
-}
-
-func readWithin(dir, path string, limit int64) ([]byte, error) {
-	file, err := os.OpenInRoot(dir, path)
+	files, err := call.Files("files", maxOutput)
 	if err != nil {
-		return nil, err
+		return action.Result{}, guardrails.Errorf(guardrails.Validation, "%v.", err)
 	}
-	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, limit+1))
-	if int64(len(content)) > limit {
-		return nil, fmt.Errorf("the files of one post may hold %d MiB in all", maxOutput>>20)
-	}
-	return content, err
+	return action.Result{Post: &action.Post{Text: call.Text("text"), Channel: call.Text("channel"), Private: call.With["private"] == true, Files: files}}, nil
 }

@@ -11,12 +11,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"hubbub/guardrails"
 	"hubbub/hub/action"
 	"hubbub/hub/data"
+	"hubbub/hub/process"
+	"hubbub/store"
 )
 
 // inherited is all that a step sees of hubbub's environment, which holds its tokens.
@@ -78,13 +79,15 @@ func (s shell) Run(ctx context.Context, call action.Call) (action.Result, error)
 	cmd := command(call)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	cmd.WaitDelay = s.grace // what it leaves in the background may hold its output open
-	if err := cmd.Start(); err != nil {
+	group, err := process.Start(cmd, store.LeaseOf(ctx))
+	if err != nil {
 		return action.Result{}, guardrails.Errorf(guardrails.Configuration, "The command could not start in %s: %v.", cmd.Dir, err)
 	}
+	defer group.Release()
 	gone := make(chan struct{})
 	spare := context.AfterFunc(ctx, func() {
 		defer close(gone)
-		s.endGroup(cmd.Process.Pid)
+		group.Stop(s.grace)
 	})
 	_ = cmd.Wait() // the process state says how it ended
 	if !spare() {
@@ -123,21 +126,7 @@ func command(call action.Call) *exec.Cmd {
 	if stdin := call.Text("stdin"); stdin != "" {
 		cmd.Stdin = strings.NewReader(stdin)
 	}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	return cmd
-}
-
-// endGroup gives every process of a group the grace period, whether or not its
-// leader is still there.
-func (s shell) endGroup(group int) {
-	deadline := time.Now().Add(s.grace)
-	for err := syscall.Kill(-group, syscall.SIGTERM); err == nil; err = syscall.Kill(-group, 0) {
-		if time.Now().After(deadline) {
-			_ = syscall.Kill(-group, syscall.SIGKILL) // fails only if they have just gone
-			return
-		}
-		time.Sleep(10 * time.Millisecond)
-	}
 }
 
 // Environment returns the variables that a child process inherits. It is never

@@ -128,3 +128,19 @@ func TestAStoppedShellStepDoesNotStart(t *testing.T) {
 		t.Errorf("got %v, %v", result.Output, err)
 	}
 }
+
+func TestCaptureKeepsTheEndInOrder(t *testing.T) {
+	stream := make([]byte, 2*maxOutput+12345)
+	for i := range stream {
+		stream[i] = byte('a' + i%23)
+	}
+	for _, size := range []int{999, len(stream)} {
+		var c capture
+		for part := range slices.Chunk(stream, size) {
+			_, _ = c.Write(part)
+		}
+		if text := c.String(); !strings.HasPrefix(text, string(stream[:half])+"\n[") || !strings.HasSuffix(text, "]\n"+string(stream[len(stream)-half:])) {
+			t.Errorf("writes of %d bytes are not kept in order", size)
+		}
+	}
+}

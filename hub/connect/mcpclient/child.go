@@ -12,6 +12,7 @@ import (
 	"github.com/mark3labs/mcp-go/client/transport"
 
 	"hubbub/hub/builtin"
+	"hubbub/hub/process"
 )
 
 const (
@@ -25,14 +26,13 @@ type child struct {
 	stdin, stdout *os.File
 	stderr        tail // to be read after stop
 	written       atomic.Int64
-	group         int
+	group         *process.Group
 	gone          chan struct{}
 }
 
 func start(config Config) (*child, error) {
 	cmd := exec.Command(config.Command[0], config.Command[1:]...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = config.Dir, builtin.Environment(), grace
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	for name, value := range config.Env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
@@ -45,16 +45,16 @@ func start(config Config) (*child, error) {
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = input, output, &c.stderr
 	err := errors.Join(inErr, outErr)
 	if err == nil {
-		err = cmd.Start()
+		c.group, err = process.Start(cmd, nil) // it serves many steps, under whichever lease
 	}
 	if err != nil {
 		return nil, errors.Join(err, stdin.Close(), stdout.Close())
 	}
-	c.group = cmd.Process.Pid
 	go func() {
 		defer close(c.gone)
-		_ = cmd.Wait()                              // the session learns of it when the output ends
-		_ = syscall.Kill(-c.group, syscall.SIGKILL) // fails if it left nothing behind
+		_ = cmd.Wait() // the session learns of it when the output ends
+		c.group.Signal(syscall.SIGKILL)
+		c.group.Release()
 	}()
 	return c, nil
 }
@@ -80,7 +80,7 @@ func (c *child) stop() {
 		case <-c.gone:
 			return
 		case <-time.After(grace):
-			_ = syscall.Kill(-c.group, signal) // fails only if it has just gone
+			c.group.Signal(signal)
 		}
 	}
 	<-c.gone
