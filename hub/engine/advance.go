@@ -24,6 +24,7 @@ type stint struct {
 	shutdown context.Context
 	steps    map[string]any // facts of the ended steps, read from the journal once
 	plan     *plan
+	luggage  luggage // of the attempt under way
 
 	// Set afresh by each turn.
 	tx         *store.Tx
@@ -88,6 +89,9 @@ func (s *stint) turn(tx *store.Tx, done *attempt) (err error) {
 	s.tx, s.next, s.again = tx, nil, time.Time{}
 	if s.run, s.automation, err = s.Load(tx, s.id); err != nil || s.run.Status.Ended() {
 		return err
+	}
+	if s.Clustered && s.automation.UsesScratch {
+		s.folders.Announce(tx) // this turn may record a path
 	}
 	r := s.run
 	if done == nil {

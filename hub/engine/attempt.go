@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"path/filepath"
 	"runtime/debug"
 	"time"
 
@@ -29,6 +28,7 @@ type attempt struct {
 
 	result  action.Result
 	failure *guardrails.Error
+	unsaved *guardrails.Error // why the run's files could not be stored afterwards
 	took    time.Duration
 	// suspend is filled in by the action's host, if it is suspended.
 	suspend   *suspension
@@ -66,11 +66,11 @@ func (s *stint) prepare(step *spec.Step, with data.Object, policy guardrails.Pol
 		r.StartedAt = r.Current.Began
 	}
 	next.setUp = func(ctx context.Context) error {
-		return errors.Join(s.vetConnection(ctx, a, step, with), s.prepareScratch(ctx, r, a))
+		return errors.Join(s.vetConnection(ctx, a, step, with), s.prepareFolders(ctx, r, a))
 	}
 	pass := fmt.Sprint(r.Current.Item, ".", r.Current.Polls, "/")
 	next.call = action.Call{
-		With: with, Dir: filepath.Dir(a.Source.Path), Scratch: s.scratchOf(r.ID), Began: r.Current.Began,
+		With: with, Dir: s.homeOf(a), Scratch: s.folders.Path(r.ID), Began: r.Current.Began,
 		Resumed:  !r.Current.Until.IsZero() && r.Current.LastError == "",
 		OpenHost: step.OpenHost, MaxWait: policy.Wait.Seconds(), Zone: s.ZoneOf(r.Requester),
 		ID: fmt.Sprint(r.ID, "/", r.Scope(), "/", pass), Workspace: a.Workspace, Requester: r.Requester.ID,
@@ -120,7 +120,7 @@ func (at *attempt) perform(ctx context.Context) {
 		err = at.setUp(ctx)
 	}
 	if err = cmp.Or(err, store.LeaseOf(ctx).Err()); err == nil {
-		at.result, err = at.action.Run(ctx, at.call)
+		err = at.run(ctx)
 	}
 	ended, childCancelled := errors.AsType[cancellation](err)
 	switch failure, typed := guardrails.AsError(err); {
@@ -135,5 +135,10 @@ func (at *attempt) perform(ctx context.Context) {
 		at.failure = failure
 	default:
 		at.failure = guardrails.Errorf(guardrails.Internal, "%v", err)
+	}
+	if at.unsaved != nil && at.failure != nil {
+		at.failure = guardrails.Errorf(at.failure.Type, "%s %s", at.unsaved.Message, at.failure.Message)
+	} else if at.unsaved != nil {
+		at.failure, at.suspended = at.unsaved, false
 	}
 }

@@ -19,6 +19,7 @@ import (
 	"hubbub/hub/gate"
 	"hubbub/hub/people"
 	"hubbub/hub/run"
+	"hubbub/hub/runfiles"
 	"hubbub/hub/spec"
 	"hubbub/store"
 )
@@ -49,13 +50,14 @@ type Parts struct {
 type Engine struct {
 	Parts
 	*caches
+	folders *runfiles.Folders
 	// known holds one run's secrets, in the copy of the engine that works on that run.
 	known data.Object
 }
 
 type caches struct {
 	retired *lru.Cache[string, *spec.Automation] // definitions that only runs still have
-	stored  sync.Map                             // digests whose source is known to be in the store
+	written *lru.Cache[string, time.Time]        // when this process last stored each definition
 	lists   sync.Map                             // listKey to its *recentList, for listingLife
 	zones   sync.Map                             // name to *time.Location
 }
@@ -63,7 +65,8 @@ type caches struct {
 // New returns an Engine. Runs advance only while Work is running.
 func New(parts Parts) *Engine {
 	retired, _ := lru.New[string, *spec.Automation](256) // fails only for a size below 1
-	return &Engine{Parts: parts, caches: &caches{retired: retired}}
+	written, _ := lru.New[string, time.Time](4096)
+	return &Engine{Parts: parts, caches: &caches{retired: retired, written: written}, folders: runfiles.New(parts.Store, parts.Scratch)}
 }
 
 // Work advances runs until ctx ends, and then lets the steps under way finish.
@@ -71,6 +74,13 @@ func (e *Engine) Work(ctx context.Context) error {
 	var jobs errgroup.Group
 	jobs.Go(func() error { return e.Store.Work(ctx, run.AdvanceJob, maxActive, e.advance) })
 	jobs.Go(func() error { return e.Store.Work(ctx, lockJob, 16, e.handOn) })
+	if e.Clustered {
+		jobs.Go(func() error { return e.Store.Work(ctx, discardJob, 4, e.discard) })
+		jobs.Go(func() error {
+			e.sweepFolders(ctx)
+			return nil
+		})
+	}
 	return jobs.Wait()
 }
 
@@ -87,7 +97,7 @@ func (e *Engine) Load(tx *store.Tx, id string) (*run.Run, *spec.Automation, erro
 		return r, a, nil
 	}
 	var source spec.Source
-	if _, err := tx.Get(store.Key("definition", r.Definition), &source); err != nil {
+	if _, err := tx.Get(definitionPrefix+r.Definition, &source); err != nil {
 		return nil, nil, err
 	}
 	// Its faults can only be names that the config has since lost. Those are met,
@@ -98,13 +108,6 @@ func (e *Engine) Load(tx *store.Tx, id string) (*run.Run, *spec.Automation, erro
 	}
 	e.retired.Add(r.Definition, a)
 	return r, a, nil
-}
-
-func (e *Engine) keepDefinition(tx *store.Tx, a *spec.Automation) {
-	if _, known := e.stored.Load(a.Digest); !known {
-		tx.Put(store.Key("definition", a.Digest), a.Source)
-		tx.AfterCommit(func() { e.stored.Store(a.Digest, true) })
-	}
 }
 
 // reenter passes the gate with today's rights and policy.

@@ -19,7 +19,7 @@ func (e *Engine) InputContext(ctx context.Context, who guardrails.Person) input.
 	return input.Context{
 		Now:    time.Now().In(e.ZoneOf(who)),
 		Person: func(text string) (string, error) { return e.Gate.People.Canonical(ctx, text, who) },
-		File:   func(reference string) (string, error) { return reference, e.checkUpload(ctx, reference, who) },
+		File:   func(reference string) (string, error) { return e.findUpload(ctx, reference, who) },
 	}
 }
 
@@ -32,7 +32,7 @@ func (e *Engine) facts(r *run.Run, a *spec.Automation, steps map[string]any) map
 	inputs := make(map[string]any, len(a.Inputs))
 	for _, in := range a.Inputs {
 		if inputs[in.Name] = r.Inputs[in.Name]; in.Type == input.File && r.Inputs[in.Name] != nil {
-			inputs[in.Name] = data.Map(r.Inputs[in.Name], func(reference any) any { return e.uploadPath(r, data.Text(reference)) })
+			inputs[in.Name] = data.Map(r.Inputs[in.Name], func(reference any) any { return filepath.Join(e.folders.Path(r.ID), data.Text(reference)) })
 		} else if in.Secret {
 			inputs[in.Name] = e.known[inputSecret(in.Name)]
 		}
@@ -48,7 +48,7 @@ func (e *Engine) facts(r *run.Run, a *spec.Automation, steps map[string]any) map
 		"inputs": inputs, "steps": steps, "secrets": secrets,
 		"requester": map[string]any{"id": r.Requester.ID, "name": r.Requester.Name, "email": cmp.Or(r.Requester.Emails...)},
 		"run": map[string]any{
-			"id": r.ID, "automation": r.Automation, "dir": e.scratchOf(r.ID),
+			"id": r.ID, "automation": r.Automation, "dir": e.folders.Path(r.ID),
 			"channel": r.Origin.Channel, "conversationKey": cmp.Or(r.Origin.Thread, "run:"+r.ID),
 			"status": string(status), "error": failure,
 		},
@@ -112,5 +112,3 @@ func (e *Engine) confirmation(r *run.Run, a *spec.Automation) (string, error) {
 	}
 	return a.Confirm.Render(facts)
 }
-
-func (e *Engine) scratchOf(id string) string { return filepath.Join(e.Scratch, id) }

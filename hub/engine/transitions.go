@@ -1,13 +1,12 @@
 package engine
 
 import (
-	"log/slog"
-	"os"
 	"time"
 
 	"hubbub/guardrails"
 	"hubbub/hub/audit"
 	"hubbub/hub/data"
+	"hubbub/hub/input"
 	"hubbub/hub/run"
 	"hubbub/hub/spec"
 	"hubbub/store"
@@ -102,24 +101,9 @@ func (e *Engine) end(tx *store.Tx, r *run.Run, a *spec.Automation, status run.St
 		tx.Wake(run.AdvanceJob, r.Lineage.Parent, time.Now())
 	}
 	if status != run.Failed && a.UsesScratch { // a retry needs the files of the steps before it
-		tx.AfterCommit(func() { e.removeScratch(r.ID) })
+		e.dropFolder(tx, r.ID, e.Clustered)
 	}
 }
 
-func (e *Engine) removeScratch(id string) {
-	if err := os.RemoveAll(e.scratchOf(id)); err != nil {
-		slog.Warn("a run's folder could not be removed", "run", id, "error", err)
-	}
-}
-
-// span writes a duration without its empty units.
-func span(d time.Duration) string {
-	text := d.Round(time.Second).String()
-	switch d = d.Round(time.Second); {
-	case d >= time.Hour && d%time.Hour == 0:
-		return text[:len(text)-len("0m0s")]
-	case d >= time.Minute && d%time.Minute == 0:
-		return text[:len(text)-len("0s")]
-	}
-	return text
-}
+// span writes a duration to the second.
+func span(d time.Duration) string { return input.FormatDuration(d.Round(time.Second)) }

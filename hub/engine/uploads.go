@@ -38,46 +38,43 @@ func (e *Engine) Upload(ctx context.Context, owner guardrails.Person, file actio
 	return reference, tx.Commit()
 }
 
-func (e *Engine) checkUpload(ctx context.Context, reference string, who guardrails.Person) error {
+// findUpload also takes an upload's path in a run's folder, as a parent hands it to a child.
+func (e *Engine) findUpload(ctx context.Context, text string, who guardrails.Person) (reference string, err error) {
 	var owner string
+	reference = filepath.Join(filepath.Base(filepath.Dir(text)), filepath.Base(text))
 	if _, err := store.Begin(ctx, e.Store).Get(uploadPrefix+reference, &owner); err != nil || owner != who.ID {
 		if !e.Gate.People.Serves(who.Via) {
-			return errors.New("That needs a file. Upload one with POST /api/v2/files, and give its reference.")
+			return "", errors.New("That needs a file. Upload one with POST /api/v2/files, and give its reference.")
 		}
-		return errors.New("That needs a file. Attach one to your message.")
+		return "", errors.New("That needs a file. Attach one to your message.")
 	}
-	return nil
+	return reference, nil
 }
 
-func (e *Engine) uploadPath(r *run.Run, reference string) string {
-	return filepath.Join(e.scratchOf(r.ID), reference)
-}
-
-// prepareScratch makes the run's folder, with its input files in it.
-func (e *Engine) prepareScratch(ctx context.Context, r *run.Run, a *spec.Automation) error {
-	if !a.UsesScratch {
-		return nil
-	}
-	if _, err := os.Stat(e.scratchOf(r.ID)); err == nil && r.Calls > 1 && r.Lineage == nil {
-		return nil
-	}
-	err := os.MkdirAll(e.scratchOf(r.ID), 0o700)
+// createFolder makes the run's folder, which appears with all its input files in it or not at all.
+func (e *Engine) createFolder(ctx context.Context, r *run.Run, a *spec.Automation) error {
+	draft := e.folders.Path(r.ID) + ".new"
+	defer os.RemoveAll(draft)
+	err := os.MkdirAll(draft, 0o700)
 	for _, in := range a.Inputs {
 		if in.Type == input.File && r.Inputs[in.Name] != nil {
 			for _, leaf := range (data.Object{in.Name: r.Inputs[in.Name]}).Leaves() {
-				err = cmp.Or(err, e.writeUpload(ctx, r, data.Text(leaf.Value)))
+				err = cmp.Or(err, e.writeUpload(ctx, draft, data.Text(leaf.Value)))
 			}
 		}
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return os.Rename(draft, e.folders.Path(r.ID))
 }
 
-func (e *Engine) writeUpload(ctx context.Context, r *run.Run, reference string) error {
+func (e *Engine) writeUpload(ctx context.Context, folder, reference string) error {
 	var content []byte
 	if found, err := store.Begin(ctx, e.Store).Get(uploadPrefix+reference+"/content", &content); !found {
 		return cmp.Or(err, errors.New("the file "+filepath.Base(reference)+" is no longer stored"))
 	}
-	path := e.uploadPath(r, reference)
+	path := filepath.Join(folder, reference)
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
