@@ -27,6 +27,8 @@ type edition struct {
 	byID  map[string]*spec.Automation
 	named map[string][]*spec.Automation
 	index *search.Index
+	// replaced is closed when another edition takes its place.
+	replaced chan struct{}
 }
 
 // Filter says which automations a search may return.
@@ -64,12 +66,17 @@ func (c *Catalog) Publish(connection string, automations []*spec.Automation) {
 			}
 		}
 	}
-	c.current.Store(index(all))
+	if old := c.current.Swap(index(all)); old != nil {
+		close(old.replaced)
+	}
 }
+
+// Changed returns a channel that the next Publish closes.
+func (c *Catalog) Changed() <-chan struct{} { return c.current.Load().replaced }
 
 func index(all []*spec.Automation) *edition {
 	slices.SortFunc(all, func(a, b *spec.Automation) int { return strings.Compare(a.ID, b.ID) })
-	c := &edition{all: all, byID: map[string]*spec.Automation{}, named: map[string][]*spec.Automation{}}
+	c := &edition{all: all, byID: map[string]*spec.Automation{}, named: map[string][]*spec.Automation{}, replaced: make(chan struct{})}
 	docs := make([]search.Document, len(all))
 	for i, a := range all {
 		c.byID[strings.ToLower(a.ID)] = a

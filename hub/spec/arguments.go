@@ -15,6 +15,7 @@ import (
 type Arguments struct {
 	About action.Description
 	given []argument
+	held  []heldURL
 }
 
 type argument struct {
@@ -35,6 +36,9 @@ func (a Arguments) Render(facts map[string]any) (data.Object, error) {
 		if err != nil {
 			return nil, guardrails.Errorf(guardrails.Validation, "In %s: %v.", arg.Name, err)
 		}
+	}
+	if err := escapeHeld(a.held, with, facts); err != nil {
+		return nil, err
 	}
 	return with, a.About.Validate(with)
 }

@@ -214,6 +214,7 @@ func (p parser) arguments(step *Step, at yamlfile.Place, index int) {
 		}
 	}
 	step.Written = written // under the names as the action spells them
+	step.held = p.heldTools(step, at)
 }
 
 func (p parser) readsFreeText(e *guardrails.Expression) bool {
