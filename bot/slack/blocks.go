@@ -20,7 +20,11 @@ const (
 
 // fallback is what a notification shows.
 func fallback(card conversation.Card) string {
-	return escaper.Replace(conversation.Clip(cmp.Or(strings.TrimSpace(card.Title+"\n"+card.Text), card.Plain(), "…"), 600))
+	text := strings.TrimSpace(card.Title + "\n" + card.Text)
+	if text == "" {
+		text = cmp.Or(card.Plain(), "…")
+	}
+	return escaper.Replace(conversation.Clip(text, 600))
 }
 
 // blocks draws a fitted card. Its first block carries the tag.

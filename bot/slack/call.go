@@ -1,6 +1,7 @@
 package slack
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"time"
@@ -10,55 +11,51 @@ import (
 	"hubbub/bot"
 )
 
-// caution is how long after a pause calls of its kind go one at a time. All that
-// has waited wakes together, and would otherwise meet the limit together.
-const caution = time.Minute
-
-// pause is a 429.
-type pause struct {
-	until time.Time
-	turn  chan struct{} // shared by all pauses of a kind
-}
-
-func (a *Adapter) lastPause(kind string) pause {
-	stored, _ := a.pauses.Load(kind)
-	last, _ := stored.(pause)
-	return last
-}
-
-// call makes a Web API call unless Slack has asked for a pause in its kind, and
+// call makes a Web API call unless Slack has asked for a pause in its method, and
 // translates its error.
-func call[T any](a *Adapter, kind string, do func() (T, error)) (answer T, err error) {
-	if last := a.lastPause(kind); time.Since(last.until) < caution {
-		last.turn <- struct{}{}
-		defer func() { <-last.turn }()
+func call[T any](ctx context.Context, a *Adapter, method string, do func() (T, error)) (answer T, err error) {
+	limit := a.limits.of(method)
+	taken, err := limit.enter(ctx)
+	if err != nil {
+		return answer, err
 	}
-	if until := a.lastPause(kind).until; time.Now().Before(until) {
-		return answer, &bot.RateLimited{Until: until}
+	defer limit.calls.Release(taken)
+	if answer, err = do(); err == nil {
+		return answer, nil
 	}
-	answer, err = do()
-	if limited, ok := errors.AsType[*slackapi.RateLimitedError](err); ok {
-		until := time.Now().Add(max(limited.RetryAfter, time.Second))
-		if last, loaded := a.pauses.LoadOrStore(kind, pause{until, make(chan struct{}, 1)}); loaded && until.After(last.(pause).until) {
-			a.pauses.Store(kind, pause{until, last.(pause).turn})
-		}
-		return answer, &bot.RateLimited{Until: until}
+	if wait, limited := retryAfter(err); limited {
+		return answer, a.limits.pause(ctx, method, wait)
 	}
 	switch code := errorCode(err); code {
-	case "", "internal_error", "fatal_error", "service_unavailable", "request_timeout", "ratelimited", "rate_limited":
+	case "", "internal_error", "fatal_error", "service_unavailable", "request_timeout",
+		"team_added_to_org", "org_login_required": // while a workspace moves into an organisation
 		return answer, err
 	case "invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive":
 		return answer, fmt.Errorf("%w (%s)", ErrBadToken, code) // not a refusal: messages wait for a new token
 	case "not_in_channel", "channel_not_found":
 		return answer, &bot.Refused{Reason: "I am not in that channel, or it does not exist (" + code + "): /invite me there"}
 	case "missing_scope":
-		return answer, &bot.Refused{Reason: "the Slack app lacks a scope for " + kind + ": update it from `hubbub manifest slack`"}
+		return answer, &bot.Refused{Reason: "the Slack app lacks a scope for " + method + ": update it from `hubbub manifest slack`"}
 	default:
 		return answer, &bot.Refused{Reason: "Slack answered " + code}
 	}
 }
 
+// retryAfter recognises a rate limit, which can also come as an error code without a time.
+func retryAfter(err error) (wait time.Duration, limited bool) {
+	if answer, ok := errors.AsType[*slackapi.RateLimitedError](err); ok {
+		return max(answer.RetryAfter, time.Second), true
+	}
+	code := errorCode(err)
+	return 5 * time.Second, code == "ratelimited" || code == "rate_limited"
+}
+
 func errorCode(err error) string {
 	answer, _ := errors.AsType[slackapi.SlackErrorResponse](err)
 	return answer.Err
+}
+
+func refused(err error) bool {
+	_, is := errors.AsType[*bot.Refused](err)
+	return is
 }

@@ -1,40 +1,53 @@
 package slack
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"net/http"
-	"net/url"
 	"strconv"
-	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	slackapi "github.com/slack-go/slack"
 
 	"hubbub/bot"
 )
 
+type chatRequest struct {
+	Channel     string `json:"channel"`
+	Thread      string `json:"thread_ts,omitzero"`
+	TS          string `json:"ts,omitzero"`
+	User        string `json:"user,omitzero"`
+	Parse       string `json:"parse,omitzero"` // only chat.update does not default to none
+	UnfurlLinks *bool  `json:"unfurl_links,omitzero"`
+	UnfurlMedia *bool  `json:"unfurl_media,omitzero"`
+
+	Text   string           `json:"text"`
+	Blocks []slackapi.Block `json:"blocks"`
+}
+
+// lenient replaces what is not UTF-8, and reads omitempty as slack-go means it.
+var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), jsonv1.OmitEmptyWithLegacySemantics(true))
+
 // chat calls one of the chat.* methods with a card, and returns the message's ts.
 // slack-go's own calls decode the whole message that Slack echoes, which took a
 // tenth of all the CPU of a task.
-func (a *Adapter) chat(ctx context.Context, method string, m bot.Outgoing, form url.Values) (string, error) {
-	drawn, err := json.Marshal(blocks(m.Card, m.Tag))
+func (a *Adapter) chat(ctx context.Context, method string, m bot.Outgoing, args chatRequest) (string, error) {
+	args.Text, args.Blocks = fallback(m.Card), blocks(m.Card, m.Tag)
+	body, err := json.Marshal(&args, lenient)
 	if err != nil {
 		return "", err
 	}
-	form.Set("text", fallback(m.Card))
-	form.Set("blocks", string(drawn))
-	if form.Get("thread_ts") == "" {
-		form.Del("thread_ts")
-	}
-	return call(a, method, func() (string, error) {
-		request, err := http.NewRequestWithContext(ctx, http.MethodPost, a.config.APIURL+method, strings.NewReader(form.Encode()))
+	return call(ctx, a, method, func() (string, error) {
+		request, err := http.NewRequestWithContext(ctx, http.MethodPost, a.config.APIURL+method, bytes.NewReader(body))
 		if err != nil {
 			return "", err
 		}
 		request.Header.Set("Authorization", "Bearer "+a.config.BotToken)
-		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+		request.Header.Set("Content-Type", "application/json; charset=utf-8")
 		response, err := a.client.Do(request)
 		if err != nil {
 			return "", err
@@ -46,22 +59,21 @@ func (a *Adapter) chat(ctx context.Context, method string, m bot.Outgoing, form 
 
 // readTS fails with slack-go's error types, as every other call does.
 func readTS(response *http.Response) (string, error) {
-	body, err := io.ReadAll(io.LimitReader(response.Body, maxPayload))
+	body := io.LimitReader(response.Body, maxPayload)
+	defer func() { _, _ = io.Copy(io.Discard, body) }() // so that the connection is used again
 	switch {
 	case response.StatusCode == http.StatusTooManyRequests:
 		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")) // without one, call waits a second
 		return "", &slackapi.RateLimitedError{RetryAfter: time.Duration(seconds) * time.Second}
 	case response.StatusCode != http.StatusOK:
 		return "", slackapi.StatusCodeError{Code: response.StatusCode, Status: response.Status}
-	case err != nil:
-		return "", err
 	}
 	var answer struct {
 		OK    bool   `json:"ok"`
 		Error string `json:"error"`
 		TS    string `json:"ts"`
 	}
-	if err := json.Unmarshal(body, &answer); err != nil || answer.OK {
+	if err := json.UnmarshalRead(body, &answer, lenient); err != nil || answer.OK {
 		return answer.TS, err
 	}
 	return "", slackapi.SlackErrorResponse{Err: answer.Error}

@@ -62,7 +62,9 @@ func TestAUserGroupApprovesAsItStandsAtTheClick(t *testing.T) {
 
 		c.Wait(2 * time.Second)
 		c.Slack().Fail("usergroups.list", 1, "503")
-		c.Click("dan", card, "Approve")
+		c.Slack().ExpectNoAck()
+		_ = c.Slack().Click("UDAN", c.Slack().Messages()[0], "Approve")
+		c.Settle()
 		c.WantNotice("dan", "could not look up")
 		c.Target.WantCalls()
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	slackapi "github.com/slack-go/slack"
 
@@ -21,7 +22,7 @@ const (
 func modal(form *conversation.Form) slackapi.ModalViewRequest {
 	view := slackapi.ModalViewRequest{
 		Type: slackapi.VTModal, CallbackID: string(form.Action), PrivateMetadata: form.Ref,
-		Title: plain(conversation.Clip(form.Title, 24)), Submit: plain(form.Submit), Close: plain("Close"),
+		Title: plain(conversation.Clip(form.Title, 24)), Submit: plain(conversation.Clip(form.Submit, 24)), Close: plain("Close"),
 	}
 	for _, piece := range pieces(conversation.Clip(form.Text, 500), maxSection) {
 		view.Blocks.BlockSet = append(view.Blocks.BlockSet, slackapi.NewSectionBlock(literal("", piece), nil, nil))
@@ -56,7 +57,7 @@ func control(field conversation.Field) slackapi.BlockElement {
 		return &slackapi.SelectBlockElement{Type: slackapi.OptTypeStatic, ActionID: id, Options: options, InitialOption: cmp.Or(chosen...)}
 	case field.Kind == conversation.Choices && listable:
 		return &slackapi.MultiSelectBlockElement{Type: slackapi.MultiOptTypeStatic, ActionID: id, Options: options, InitialOptions: chosen}
-	case field.Kind == conversation.Date:
+	case field.Kind == conversation.Date && (field.Value == "" || isDate(field.Value)):
 		return &slackapi.DatePickerBlockElement{Type: slackapi.METDatepicker, ActionID: id, InitialDate: field.Value}
 	case field.Kind == conversation.Person && (field.Value == "" || strings.HasPrefix(field.Value, "slack:")):
 		return &slackapi.SelectBlockElement{Type: slackapi.OptTypeUser, ActionID: id, InitialUser: bare(field.Value)}
@@ -64,6 +65,11 @@ func control(field conversation.Field) slackapi.BlockElement {
 	return &slackapi.PlainTextInputBlockElement{
 		Type: slackapi.METPlainTextInput, ActionID: id, InitialValue: field.Value, Multiline: field.Kind == conversation.Lines,
 	}
+}
+
+func isDate(text string) bool {
+	_, err := time.Parse(time.DateOnly, text)
+	return err == nil
 }
 
 // fieldState is a control's part of a submitted view.

@@ -1,6 +1,7 @@
 package slack
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -31,11 +32,15 @@ func (a *Adapter) Handler(sink bot.Sink) http.Handler {
 		}
 		ctx := context.WithoutCancel(r.Context())
 		answer, afterAck, err := a.dispatch(ctx, sink, r.Header.Get("Content-Type"), body)
-		if errors.Is(err, errMalformed) {
+		status := http.StatusOK
+		switch {
+		case errors.Is(err, errMalformed):
 			w.Header().Set("X-Slack-No-Retry", "1")
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
-		} else if err != nil {
+		case errors.Is(err, errUnsaved):
+			status = http.StatusServiceUnavailable
+		case err != nil:
 			slog.Error("an event could not be stored, so Slack will send it again", "error", err)
 			http.Error(w, "the event could not be stored", http.StatusServiceUnavailable)
 			return
@@ -47,6 +52,7 @@ func (a *Adapter) Handler(sink bot.Sink) http.Handler {
 			w.Header().Set("Connection", "close") // or Slack's next request would wait behind it
 		}
 		w.Header().Set("Content-Length", strconv.Itoa(len(answer)))
+		w.WriteHeader(status)
 		_, _ = w.Write(answer)
 		if afterAck != nil {
 			_ = http.NewResponseController(w).Flush() // if Slack has hung up, the person is still owed an answer
@@ -60,11 +66,12 @@ func (a *Adapter) verified(w http.ResponseWriter, r *http.Request) ([]byte, erro
 	if err != nil {
 		return nil, err
 	}
-	body, err := io.ReadAll(io.TeeReader(http.MaxBytesReader(w, r.Body, maxPayload), &verifier))
-	if err != nil {
+	var body bytes.Buffer
+	body.Grow(int(min(max(r.ContentLength, 0), 64<<10)) + bytes.MinRead) // the length is only a claim so far
+	if _, err := body.ReadFrom(io.TeeReader(http.MaxBytesReader(w, r.Body, maxPayload), &verifier)); err != nil {
 		return nil, err
 	}
-	return body, verifier.Ensure()
+	return body.Bytes(), verifier.Ensure()
 }
 
 var errMalformed = errors.New("the body is not a Slack event, interaction or command")
@@ -92,7 +99,7 @@ func (a *Adapter) dispatch(ctx context.Context, sink bot.Sink, contentType strin
 	case form.Has("command") && form.Get("user_id") != "" && form.Get("channel_id") != "":
 		reply = a.onCommand(ctx, sink, commandPayload{form.Get("text"), form.Get("user_id"), form.Get("channel_id"), form.Get("trigger_id")})
 	case json.Unmarshal([]byte(form.Get("payload")), &interaction) == nil:
-		reply, afterAck = a.onInteraction(ctx, sink, interaction)
+		reply, afterAck, err = a.onInteraction(ctx, sink, interaction)
 	default:
 		return nil, nil, errMalformed
 	}

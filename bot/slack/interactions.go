@@ -3,9 +3,9 @@ package slack
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"maps"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -42,18 +42,21 @@ type interactionPayload struct {
 	}
 }
 
+var errUnsaved = errors.New("a click could not be stored")
+
 // onInteraction acts on a click or a submission. What must be said or shown
-// because of it waits until after the acknowledgement.
-func (a *Adapter) onInteraction(ctx context.Context, sink bot.Sink, p interactionPayload) (answer *ack, afterAck func(context.Context)) {
+// because of it waits until after the acknowledgement. With errUnsaved there
+// must be none, so that Slack shows an error even if the notice is lost.
+func (a *Adapter) onInteraction(ctx context.Context, sink bot.Sink, p interactionPayload) (answer *ack, afterAck func(context.Context), err error) {
 	click := conversation.Click{From: "slack:" + p.User.ID}
 	at := place{channel: cmp.Or(p.Container.ChannelID, p.Channel.ID), thread: cmp.Or(p.Container.ThreadTS, p.Message.ThreadTS)}
-	if self := a.self.Load(); self != nil && at.channel != "" {
+	if self, err := a.identity(ctx); err == nil && at.channel != "" {
 		at.team = self.team
 		click.Key = at.key()
 	}
 	switch {
 	case p.User.ID == "":
-		return nil, nil
+		return nil, nil, nil
 	case p.Type == "block_actions" && len(p.Actions) > 0:
 		action, _, _ := strings.Cut(p.Actions[0].ActionID, ":")
 		click.Action, click.Ref = conversation.Action(action), p.Actions[0].Value
@@ -65,7 +68,7 @@ func (a *Adapter) onInteraction(ctx context.Context, sink bot.Sink, p interactio
 			}
 		}
 	default:
-		return nil, nil
+		return nil, nil, nil
 	}
 
 	response := sink.Press(ctx, click)
@@ -73,10 +76,13 @@ func (a *Adapter) onInteraction(ctx context.Context, sink bot.Sink, p interactio
 		response.Errors = map[string]string{fields[0]: response.Notice} // a form has no other place for it
 	}
 	if len(response.Errors) > 0 {
-		return &ack{ResponseAction: "errors", Errors: response.Errors}, nil
+		return &ack{ResponseAction: "errors", Errors: response.Errors}, nil, nil
+	}
+	if response.Unsaved {
+		err = errUnsaved
 	}
 	if response.Form == nil && response.Notice == "" && p.View.Type != "home" {
-		return nil, nil
+		return nil, nil, err
 	}
 	return nil, func(ctx context.Context) {
 		if err := a.respond(ctx, p, at, response); err != nil {
@@ -85,12 +91,12 @@ func (a *Adapter) onInteraction(ctx context.Context, sink bot.Sink, p interactio
 		if p.View.Type == "home" {
 			a.publishHome(ctx, sink, p.User.ID)
 		}
-	}
+	}, err
 }
 
 func (a *Adapter) respond(ctx context.Context, p interactionPayload, at place, response conversation.Response) (err error) {
 	if response.Form != nil {
-		_, err = call(a, "views.open", func() (*slackapi.ViewResponse, error) {
+		_, err = call(ctx, a, "views.open", func() (*slackapi.ViewResponse, error) {
 			return a.api.OpenViewContext(ctx, p.TriggerID, modal(response.Form))
 		})
 		if err != nil && response.Form.Action != conversation.SubmitReason {
@@ -108,6 +114,6 @@ func (a *Adapter) respond(ctx context.Context, p interactionPayload, at place, r
 	if at.thread == p.Container.MessageTS {
 		at.thread = "" // the card heads a thread, which the clicker need not have open
 	}
-	_, err = a.chat(ctx, "chat.postEphemeral", notice, url.Values{"channel": {at.channel}, "user": {p.User.ID}, "thread_ts": {at.thread}})
+	_, err = a.chat(ctx, "chat.postEphemeral", notice, chatRequest{Channel: at.channel, User: p.User.ID, Thread: at.thread})
 	return err
 }

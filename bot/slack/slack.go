@@ -8,14 +8,14 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"sync"
 	"sync/atomic"
+	"time"
 
-	"github.com/hashicorp/golang-lru/v2"
 	slackapi "github.com/slack-go/slack"
 	"golang.org/x/time/rate"
 
 	"hubbub/conversation"
+	"hubbub/hub/people"
 	"hubbub/hub/yamlfile"
 )
 
@@ -54,13 +54,17 @@ type Adapter struct {
 	client *http.Client
 	api    *slackapi.Client
 
-	self       atomic.Pointer[identity]
-	sockets    atomic.Int32 // how many are open and heard from
-	pauses     sync.Map     // kind of call to its latest pause
-	directs    *lru.Cache[string, string]
-	groups     atomic.Pointer[groupList]
-	groupCalls *rate.Limiter
-	members    *lru.Cache[string, membership]
+	self    atomic.Pointer[identity]
+	sockets atomic.Int32 // how many are open and heard from
+	limits  limits
+
+	directs  *memo[string]
+	profiles *memo[people.Profile]
+	groups   *memo[[]slackapi.UserGroup]
+	members  *memo[[]string]
+	joined   *memo[map[string]bool]
+	// The budgets for fresh answers are each well within Slack's limit.
+	profileCalls, groupCalls, channelCalls *rate.Limiter
 }
 
 type identity struct{ team, enterprise, user string }
@@ -71,18 +75,24 @@ func New(c Config, client *http.Client) *Adapter {
 	if c.APIURL == "/" {
 		c.APIURL = slackapi.APIURL
 	}
-	a := &Adapter{config: c, client: client, groupCalls: rate.NewLimiter(rate.Every(groupPace), 4)}
-	a.api = slackapi.New(c.BotToken, slackapi.OptionAPIURL(c.APIURL), slackapi.OptionAppLevelToken(c.AppToken), slackapi.OptionHTTPClient(client))
-	a.directs, _ = lru.New[string, string](4096) // fails only for a size below 1
-	a.members, _ = lru.New[string, membership](512)
-	return a
+	return &Adapter{
+		config: c, client: client,
+		api: slackapi.New(c.BotToken, slackapi.OptionAPIURL(c.APIURL), slackapi.OptionAppLevelToken(c.AppToken), slackapi.OptionHTTPClient(client)),
+
+		directs: newMemo[string](4096), profiles: newMemo[people.Profile](4096), members: newMemo[[]string](512),
+		groups: newMemo[[]slackapi.UserGroup](1), joined: newMemo[map[string]bool](1),
+
+		profileCalls: rate.NewLimiter(rate.Every(3*time.Second), 10),
+		groupCalls:   rate.NewLimiter(rate.Every(8*time.Second), 4),
+		channelCalls: rate.NewLimiter(rate.Every(6*time.Second), 5),
+	}
 }
 
 func (a *Adapter) identity(ctx context.Context) (*identity, error) {
 	if self := a.self.Load(); self != nil {
 		return self, nil
 	}
-	return call(a, "auth.test", func() (*identity, error) {
+	return call(ctx, a, "auth.test", func() (*identity, error) {
 		answer, err := a.api.AuthTestContext(ctx)
 		if err != nil {
 			return nil, err
@@ -110,8 +120,10 @@ func (a *Adapter) Ready() bool { return a.config.AppToken == "" || a.sockets.Loa
 type place struct{ team, channel, thread string }
 
 func placeOf(key conversation.Key) (p place) {
-	parts := append(strings.Split(string(key), ":"), "", "", "")
-	return place{parts[1], parts[2], parts[3]}
+	var rest string
+	p.team, rest, _ = strings.Cut(bare(string(key)), ":")
+	p.channel, p.thread, _ = strings.Cut(rest, ":")
+	return p
 }
 
 func (p place) key() conversation.Key {

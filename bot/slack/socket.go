@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json/v1"
 	"github.com/gorilla/websocket"
+	"golang.org/x/sync/errgroup"
 
 	"hubbub/bot"
 	"hubbub/store"
@@ -20,10 +21,18 @@ import (
 // silence is how long a socket may go without a frame or a ping before it counts as dead.
 const silence = 30 * time.Second
 
-// Listen holds a Socket Mode connection until ctx ends; without an app token it
-// returns at once. It does not use slack-go's loop, which drops a socket before
-// it opens the next, and leaves events of unknown kinds unacknowledged.
+// Listen holds a Socket Mode connection if there is an app token, and follows the
+// other nodes' pauses if they are shared. It does either until ctx ends.
 func (a *Adapter) Listen(ctx context.Context, sink bot.Sink) error {
+	work, ctx := errgroup.WithContext(ctx)
+	work.Go(func() error { return a.holdSocket(ctx, sink) })
+	a.limits.follow(ctx)
+	return work.Wait()
+}
+
+// holdSocket does not use slack-go's loop, which drops a socket before it opens
+// the next, and leaves events of unknown kinds unacknowledged.
+func (a *Adapter) holdSocket(ctx context.Context, sink bot.Sink) error {
 	var sockets sync.WaitGroup
 	defer sockets.Wait()
 	ctx, cancel := context.WithCancel(ctx)
@@ -61,7 +70,7 @@ func (a *Adapter) Listen(ctx context.Context, sink bot.Sink) error {
 }
 
 func (a *Adapter) dial(ctx context.Context) (*websocket.Conn, error) {
-	address, err := call(a, "apps.connections.open", func() (string, error) {
+	address, err := call(ctx, a, "apps.connections.open", func() (string, error) {
 		_, address, err := a.api.StartSocketModeContext(ctx)
 		return address, err
 	})
@@ -156,8 +165,11 @@ func (s *socket) take(ctx context.Context, e envelope) {
 		})
 	case e.Type == "interactive" && json.Unmarshal(e.Payload, &interaction) == nil:
 		s.handlers.Go(func() {
-			answer, afterAck := s.onInteraction(ctx, s.sink, interaction)
-			s.acknowledge(ctx, e, answer, afterAck)
+			if answer, afterAck, err := s.onInteraction(ctx, s.sink, interaction); err == nil {
+				s.acknowledge(ctx, e, answer, afterAck)
+			} else if afterAck != nil {
+				afterAck(ctx)
+			}
 		})
 	case e.Type == "slash_commands" && json.Unmarshal(e.Payload, &command) == nil && command.UserID != "" && command.ChannelID != "":
 		s.handlers.Go(func() { s.acknowledge(ctx, e, s.onCommand(ctx, s.sink, command), nil) })

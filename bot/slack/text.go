@@ -3,14 +3,13 @@ package slack
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 
 	slackapi "github.com/slack-go/slack"
 )
 
 var (
-	token     = regexp.MustCompile(`<([^<>|]*)(?:\|([^<>]*))?>`)
+	token     = regexp.MustCompile(`<[^<>]*>`)
 	unescaper = strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&")
 	escaper   = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 )
@@ -18,8 +17,7 @@ var (
 // asTyped undoes Slack's markup, and reports whether the text mentions the bot.
 func asTyped(text, self string) (typed string, mentioned bool) {
 	typed = token.ReplaceAllStringFunc(text, func(whole string) string {
-		parts := token.FindStringSubmatch(whole)
-		target, label := parts[1], parts[2]
+		target, label, _ := strings.Cut(whole[1:len(whole)-1], "|")
 		switch {
 		case target == "@"+self:
 			mentioned = true
@@ -59,7 +57,7 @@ func literal(label, text string) *slackapi.TextBlockObject {
 		marked = link.ReplaceAllString(marked, "<$0>")
 	}
 	// A link's brackets can end a word, and so turn a star beside it into formatting.
-	if strings.ContainsAny(label, "*`\n") || slices.ContainsFunc([]string{label, text, marked}, formatting.MatchString) {
+	if strings.ContainsAny(label, "*`\n") || formats(label) || formats(text) || marked != text && formats(marked) {
 		return plain(escaper.Replace(strings.Trim(label+"\n"+text, "\n")))
 	}
 	if label != "" {
@@ -68,8 +66,16 @@ func literal(label, text string) *slackapi.TextBlockObject {
 	return markup(marked)
 }
 
+// formats spares most text the expression, which is slow.
+func formats(text string) bool {
+	paired := func(mark string) bool { return strings.Count(text, mark) > 1 }
+	return (strings.ContainsAny(text, "`>") || paired("*") || paired("_") || paired("~") || paired(":")) && formatting.MatchString(text)
+}
+
+var off = new(false)
+
 func plain(text string) *slackapi.TextBlockObject {
-	return &slackapi.TextBlockObject{Type: slackapi.PlainTextType, Text: text, Emoji: new(false)}
+	return &slackapi.TextBlockObject{Type: slackapi.PlainTextType, Text: text, Emoji: off}
 }
 
 // markup is verbatim, or Slack would turn a plain @here into a mention.

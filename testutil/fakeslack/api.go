@@ -30,6 +30,7 @@ var methods = map[string]method{
 	"views.publish":                {(*Slack).publishView, "", perMinute(100)},
 	"users.info":                   {(*Slack).userInfo, "users:read", perMinute(100)},
 	"users.lookupByEmail":          {(*Slack).userByEmail, "users:read.email", perMinute(50)},
+	"users.conversations":          {(*Slack).joinedChannels, "channels:read", perMinute(50)},
 	"usergroups.list":              {(*Slack).listGroups, "usergroups:read", perMinute(20)},
 	"usergroups.users.list":        {(*Slack).groupMembers, "usergroups:read", perMinute(20)},
 	"conversations.open":           {(*Slack).openConversation, "im:write", perMinute(50)},

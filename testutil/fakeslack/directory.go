@@ -95,13 +95,30 @@ func (s *Slack) conversationInfo(args object) (object, error) {
 	if err != nil {
 		return nil, err
 	}
+	return object{"channel": describeChannel(c)}, nil
+}
+
+func (s *Slack) joinedChannels(args object) (object, error) {
+	var joined []object
+	for _, id := range slices.Sorted(maps.Keys(s.channels)) {
+		c := s.channels[id]
+		asked := !c.Private || strings.Contains(str(args, "types"), "private_channel")
+		if asked && c.directWith == "" && !c.WithoutBot {
+			joined = append(joined, describeChannel(c))
+		}
+	}
+	joined, paging, err := page(joined, args, false)
+	return with(paging, object{"channels": joined}), err
+}
+
+func describeChannel(c Channel) object {
 	info := object{"id": c.ID, "is_im": c.directWith != "", "is_shared": c.ExtShared, "is_ext_shared": c.ExtShared}
 	if c.directWith != "" {
 		info["user"] = c.directWith
 	} else {
 		info = with(info, object{"name": c.Name, "is_channel": true, "is_private": c.Private, "is_member": !c.WithoutBot})
 	}
-	return object{"channel": info}, nil
+	return info
 }
 
 func (s *Slack) conversationMembers(args object) (object, error) {

@@ -17,6 +17,7 @@ const inFlight = 250 * time.Millisecond
 // traffic is what has happened, and is to happen, to the calls of one method.
 type traffic struct {
 	calls        int
+	throttled    int
 	failures     int
 	failure      error
 	lostReplies  int
@@ -83,6 +84,13 @@ func (s *Slack) Calls(method string) int {
 	return s.trafficOf(method).calls
 }
 
+// Throttled counts the calls of a method that got a 429.
+func (s *Slack) Throttled(method string) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.trafficOf(method).throttled
+}
+
 func (s *Slack) trafficOf(method string) *traffic {
 	if s.traffic[method] == nil {
 		s.traffic[method] = &traffic{admitted: map[string][]time.Time{}}
@@ -100,6 +108,7 @@ func (s *Slack) withFaults(method string, args object, serve func(object) (objec
 		t.admit("", m.tier)
 	}
 	if wait := time.Until(t.limitedUntil); wait > 0 {
+		t.throttled++
 		seconds := math.Ceil(wait.Seconds())
 		if t.refusedAt.IsZero() {
 			t.refusedAt = time.Now()

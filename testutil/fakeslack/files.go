@@ -135,7 +135,10 @@ func (s *Slack) completeUpload(args object) (object, error) {
 	var described []object
 	for _, entry := range children(args, "files") {
 		f := s.files[str(entry, "id")]
-		if f == nil || f.Content == nil || f.complete {
+		if f != nil && f.complete {
+			return nil, refusal("file_not_found") // a bot that lost the first answer cannot know
+		}
+		if f == nil || f.Content == nil {
 			return nil, malformed("file_not_found", "%q is not an upload awaiting completion", str(entry, "id"))
 		}
 		files, described = append(files, f), append(described, s.describeFile(f))

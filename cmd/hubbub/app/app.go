@@ -73,6 +73,9 @@ func (a *App) connect(s store.Store) map[string]bot.Platform {
 	if a.setup.Slack != nil {
 		a.slack = slack.New(*a.setup.Slack, client)
 		platforms["slack"] = a.slack
+		if a.setup.Database != "" {
+			a.slack.SharePauses(s)
+		}
 	}
 	if a.setup.Teams != nil {
 		a.teams = teams.New(*a.setup.Teams, s, client)
