@@ -69,6 +69,11 @@ type Outgoing struct {
 	// Repeat is set if an earlier try may have got through, so that package
 	// deliver asks a Finder first.
 	Repeat bool
+	// Since is a time before the first try, if one is known: a Finder need look no further back.
+	Since time.Time
+	// Progress is set if the card only says how far a run has got, so that a
+	// platform may put it off for other messages.
+	Progress bool
 }
 
 // Posted is a message that the platform has.

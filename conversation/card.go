@@ -55,9 +55,6 @@ const (
 	Stop   Action = "stop"
 	Resume Action = "resume"
 	Retry  Action = "retry"
-
-	// Schedule is any button about a schedule or a webhook. Its Ref says which.
-	Schedule Action = "schedule"
 )
 
 // Style hints at a button's weight.

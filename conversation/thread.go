@@ -29,6 +29,15 @@ func (k Key) Runs(tx *store.Tx) ([]string, error) {
 	return store.Values[string](tx, store.Range{Prefix: k.Record("run", ""), Reverse: true, Limit: 20})
 }
 
+// LastRun returns the id of the thread's newest run, or "".
+func (k Key) LastRun(tx *store.Tx) (string, error) {
+	ids, err := store.Values[string](tx, store.Range{Prefix: k.Record("run", ""), Reverse: true, Limit: 1})
+	if len(ids) == 0 {
+		return "", err
+	}
+	return ids[0], err
+}
+
 // Reply is a card on its way to a thread.
 type Reply struct {
 	// Slot names the message. A later reply with the same slot replaces it.

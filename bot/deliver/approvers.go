@@ -107,7 +107,7 @@ func (s *showing) showCopy(slot string, to bot.Destination, panel present.Panel)
 	case waiting && to.Channel != "":
 		panel.Card.Notify = s.mentions(panel.Approval, to.Channel)
 	}
-	return s.put(slot, to, panel.Card)
+	return s.put(present.Panel{Slot: slot, Card: panel.Card}, to)
 }
 
 func (s *showing) placesFor(approval *run.Approval) ([]bot.Destination, error) {
@@ -153,7 +153,7 @@ func (s *showing) remindCopies(panel present.Panel) {
 		}
 		to := bot.Destination{Thread: copied.Thread}
 		if copied.ID != "" {
-			if err := s.put(copySlot(panel.Slot, i), to, panel.Card); !settled(err, "post", bot.Outgoing{To: to}) {
+			if err := s.put(present.Panel{Slot: copySlot(panel.Slot, i), Card: panel.Card}, to); !settled(err, "post", bot.Outgoing{To: to}) {
 				s.note(err)
 			}
 		}

@@ -61,8 +61,11 @@ func (s *showing) note(err error) (ok bool) {
 	return err == nil
 }
 
-func (s *showing) outgoing(slot string, to bot.Destination, card conversation.Card) bot.Outgoing {
-	return bot.Outgoing{To: to, Card: card, Tag: s.run.ID + "/" + slot, Repeat: s.repeat}
+func (s *showing) outgoing(panel present.Panel, to bot.Destination) bot.Outgoing {
+	return bot.Outgoing{
+		To: to, Card: panel.Card, Progress: panel.Progress,
+		Tag: s.run.ID + "/" + panel.Slot, Repeat: s.repeat, Since: s.run.CreatedAt,
+	}
 }
 
 func (s *showing) setSent(slot string, sent conversation.Sent) {
@@ -71,12 +74,12 @@ func (s *showing) setSent(slot string, sent conversation.Sent) {
 	}
 }
 
-// put posts or edits the message in a slot.
-func (s *showing) put(slot string, to bot.Destination, card conversation.Card) error {
-	sent := s.Sent[slot]
-	defer func() { s.setSent(slot, sent) }()
-	return s.update(s.ctx, &sent, s.outgoing(slot, to, card), func() error {
-		s.setSent(slot, sent)
+// put posts or edits the message in a panel's slot.
+func (s *showing) put(panel present.Panel, to bot.Destination) error {
+	sent := s.Sent[panel.Slot]
+	defer func() { s.setSent(panel.Slot, sent) }()
+	return s.update(s.ctx, &sent, s.outgoing(panel, to), func() error {
+		s.setSent(panel.Slot, sent)
 		return s.save()
 	})
 }
@@ -84,7 +87,7 @@ func (s *showing) put(slot string, to bot.Destination, card conversation.Card) e
 // seek fills a slot with the message that an earlier pass posted but did not record.
 func (s *showing) seek(slot string, in bot.Destination) error {
 	sent := s.Sent[slot]
-	err := s.find(s.ctx, &sent, s.outgoing(slot, in, conversation.Card{}))
+	err := s.find(s.ctx, &sent, s.outgoing(present.Panel{Slot: slot}, in))
 	s.setSent(slot, sent)
 	return err
 }

@@ -26,7 +26,7 @@ func (s *showing) deliverPost() error {
 	case to == s.Home:
 		err = s.postHome(present.Panel{Slot: slot, Card: card})
 	default:
-		err = s.put(slot, to, card)
+		err = s.put(present.Panel{Slot: slot, Card: card}, to)
 	}
 	if refused := refusal(err); refused != nil {
 		settled(err, "post", bot.Outgoing{To: to})

@@ -41,7 +41,7 @@ func (d *Deliverer) sendReplies(ctx context.Context, job store.Job) (time.Time, 
 			reply.Card = withheld
 		}
 		before, tx := sent, store.Begin(ctx, d.Hub.Store)
-		m := bot.Outgoing{To: to, Card: reply.Card, Tag: reply.Slot, Repeat: job.Repeat}
+		m := bot.Outgoing{To: to, Card: reply.Card, Tag: reply.Slot, Repeat: job.Repeat, Since: record.Changed}
 		err = d.update(ctx, &sent, m, func() error {
 			defer tx.Reset()
 			thread.SetSent(tx, reply.Slot, sent)

@@ -60,7 +60,7 @@ func (s *showing) show() error {
 			if s.Sent[panel.Slot].ID != "" {
 				stale = append(stale, panel)
 			} else if inOrder && !panel.EditOnly {
-				inOrder = s.note(s.postHome(panel))
+				inOrder = s.note(s.postHome(panel)) || panel.Progress
 			}
 		}
 	}
@@ -109,5 +109,5 @@ func (s *showing) putHome(panel present.Panel) error {
 	if approval := cmp.Or(panel.Approval, panel.Reminds); approval != nil && approval.State == run.Waiting && s.Sent[panel.Slot].Digest == "" {
 		panel.Card.Notify = s.mentions(approval, s.Home.String())
 	}
-	return s.put(panel.Slot, s.Home, panel.Card)
+	return s.put(panel, s.Home)
 }

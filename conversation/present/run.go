@@ -26,6 +26,8 @@ type Panel struct {
 	Card conversation.Card
 	// EditOnly marks a message that is not worth posting if it is not there yet.
 	EditOnly bool
+	// Progress marks a message that only says how far the run has got, and so can wait.
+	Progress bool
 	// Approval is set on an approval's card, of which approvers may need a copy.
 	Approval *run.Approval
 	// Reminds is set on the reminder of an approval.
@@ -59,7 +61,11 @@ func (v Run) Progress() (panels []Panel) {
 		panels = append(panels, Panel{Slot: slot("outcome", round), Card: earlier, EditOnly: true})
 	}
 	slow := v.Status == run.Running && time.Since(v.ResumedAt) >= run.ProgressDelay
-	return append(panels, Panel{Slot: slot("status", v.Round()), Card: v.status(), EditOnly: v.Origin.Quiet || !slow && v.Status != run.Paused && !v.lockedOut()})
+	status := v.status()
+	return append(panels, Panel{
+		Slot: slot("status", v.Round()), Card: status, Progress: v.Status == run.Running && len(status.Buttons) > 0,
+		EditOnly: v.Origin.Quiet || !slow && v.Status != run.Paused && !v.lockedOut(),
+	})
 }
 
 // Outcome returns the report of a run that has ended. It is a new message
