@@ -113,8 +113,12 @@ func Import(ctx context.Context, s store.Store, root string) error {
 		return err
 	}
 	f, tx := New(s, root), store.Begin(ctx, s)
+	earlier, err := tx.Scan(store.Range{Prefix: "runfiles/"}) // of a migration that failed
+	for i := 0; i < len(earlier) && err == nil; i++ {
+		err = f.Discard(ctx, strings.Split(earlier[i].Key, "/")[1])
+	}
 	f.Announce(tx)
-	return errors.Join(tx.Commit(), f.each(func(id string) error {
+	return errors.Join(err, tx.Commit(), f.each(func(id string) error {
 		if needed, err := f.needed(ctx, id); !needed {
 			return err
 		}

@@ -171,7 +171,7 @@ func TestWhichRunsKeepTheirFiles(t *testing.T) {
 		}
 	}
 	p.record("failed", run.Completed)
-	if p.must(p.b.Discard(t.Context(), "failed")); p.count("runchunk/failed/")+p.count("runfiles/failed/") > 0 {
+	if p.must(runfiles.Import(t.Context(), p, p.a.Path(""))); p.count("runchunk/failed/")+p.count("runfiles/failed/") > 0 {
 		t.Error("a completed run's files are still stored")
 	}
 }
