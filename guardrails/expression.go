@@ -18,6 +18,7 @@ type Expression struct {
 	source  string
 	program *vm.Program
 	names   names
+	meter   metering
 }
 
 // Path is a name and the fields taken from it, such as inputs.month.
@@ -28,8 +29,11 @@ func (p Path) String() string { return strings.Join(p, ".") }
 // Compile parses source.
 func Compile(source string) (*Expression, error) {
 	e := &Expression{source: strings.TrimSpace(source)}
+	if len(e.source) > maxExpression {
+		return nil, fmt.Errorf("an expression may have %d bytes: move the work into a step", maxExpression)
+	}
 	var err error
-	if e.program, err = expr.Compile(e.source, expr.Patch(&e.names)); err != nil {
+	if e.program, err = expr.Compile(e.source, expr.Patch(&e.names), expr.Patch(&e.meter), spendFunction, uniqFunction); err != nil {
 		return nil, fmt.Errorf("cannot read the expression `%s`: %s", e.source, brief(err))
 	}
 	e.names.paths = slices.DeleteFunc(e.names.paths, func(p Path) bool { return slices.Contains(e.names.local, p[0]) })
@@ -56,7 +60,7 @@ func (e *Expression) Paths() []Path { return e.names.paths }
 
 // Eval returns the expression's value.
 func (e *Expression) Eval(facts map[string]any) (any, error) {
-	value, err := expr.Run(e.program, facts)
+	value, err := e.run(facts)
 	if err != nil {
 		return nil, fmt.Errorf("cannot work out `%s`: %s", e.source, brief(err))
 	}
@@ -137,8 +141,14 @@ func pathOf(node ast.Node) Path {
 
 // brief leaves out the drawing of the source that expr adds to its errors.
 func brief(err error) string {
-	if located, ok := errors.AsType[*file.Error](err); ok {
-		return located.Message
+	located, ok := errors.AsType[*file.Error](err)
+	switch {
+	case !ok:
+		return err.Error()
+	case strings.HasPrefix(located.Message, "unrecognized character") && strings.ContainsAny(located.Message, "“”„‘’"):
+		return located.Message + "; use straight quotes"
+	case located.Message == "memory budget exceeded":
+		return errTooLarge.Error()
 	}
-	return err.Error()
+	return located.Message
 }

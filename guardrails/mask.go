@@ -25,7 +25,9 @@ func NewMasker(secrets ...string) *Masker {
 		}
 		encoded, _ := json.Marshal(secret) // a string always encodes
 		// The second is JSON as most programs write it, with <, > and & left alone.
-		for _, quoted := range []string{string(encoded), strconv.Quote(secret)} {
+		// Python escapes all but ASCII, and PHP the slashes too.
+		ascii := strconv.QuoteToASCII(secret)
+		for _, quoted := range []string{string(encoded), strconv.Quote(secret), ascii, strings.ReplaceAll(ascii, "/", `\/`)} {
 			forms = append(forms, quoted[1:len(quoted)-1])
 		}
 		forms = append(forms, secret, url.QueryEscape(secret), url.PathEscape(secret))
@@ -44,9 +46,9 @@ func NewMasker(secrets ...string) *Masker {
 // three offsets that it can have in longer data such as "user:secret".
 func base64Forms(secret string) (forms []string) {
 	for offset := range 3 {
-		encoded := base64.RawStdEncoding.EncodeToString(append(make([]byte, offset), secret...))
+		shifted := append(make([]byte, offset), secret...)
 		if from, to := (offset*8+5)/6, (offset+len(secret))*8/6; to-from >= 8 {
-			forms = append(forms, encoded[from:to])
+			forms = append(forms, base64.RawStdEncoding.EncodeToString(shifted)[from:to], base64.RawURLEncoding.EncodeToString(shifted)[from:to])
 		}
 	}
 	return forms

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"pgregory.net/rapid"
 
@@ -38,7 +39,7 @@ func TestASecretIsMaskedInItsCommonEncodings(t *testing.T) {
 	masker := guardrails.NewMasker(secret+"\n", "", "-----BEGIN-----\nMIIEvQIBADANBgkqhkiG9w0\n-----END-----")
 	for _, form := range []string{
 		secret, url.QueryEscape(secret), url.PathEscape(secret),
-		`p@ss \"w<rd>/ &1`, `p@ss \"w\u003crd\u003e/ \u00261`, "MIIEvQIBADANBgkqhkiG9w0",
+		`p@ss \"w<rd>/ &1`, `p@ss \"w\u003crd\u003e/ \u00261`, `p@ss \"w<rd>\/ &1`, "MIIEvQIBADANBgkqhkiG9w0",
 	} {
 		if got, want := masker.Text("key: "+form+"."), "key: "+guardrails.Masked+"."; got != want {
 			t.Errorf("%s is masked as %q", form, got)
@@ -50,4 +51,24 @@ func TestASecretIsMaskedInItsCommonEncodings(t *testing.T) {
 			t.Errorf("%s is masked as %q", basic, got)
 		}
 	}
+}
+
+func FuzzAMaskedTextHoldsNoSecret(f *testing.F) {
+	f.Add("key: ", "p/ss wörd???>>>", ".")
+	f.Add("aba", "abab", "bab")
+	f.Fuzz(func(t *testing.T, before, secret, after string) {
+		if secret = strings.TrimSpace(secret); secret == "" || !utf8.ValidString(secret) || strings.Contains(secret, "•") {
+			return
+		}
+		masker := guardrails.NewMasker(secret)
+		forms := []string{secret, url.QueryEscape(secret)}
+		if len(secret) >= 6 {
+			forms = append(forms, base64.RawURLEncoding.EncodeToString([]byte(secret)))
+		}
+		for _, form := range forms {
+			if masked := masker.Text(before + form + after); strings.Contains(masked, form) || strings.Contains(masked, secret) {
+				t.Errorf("%q is left in %q", form, masked)
+			}
+		}
+	})
 }

@@ -11,6 +11,7 @@ import (
 	"hubbub/hub/catalog"
 	"hubbub/hub/gate"
 	"hubbub/hub/people"
+	"hubbub/hub/spec"
 	"hubbub/hub/yamlfile"
 )
 
@@ -52,8 +53,39 @@ func (c Config) Advise(file string, all *catalog.Catalog, actions action.Set) (f
 			}
 			if known := slices.Collect(maps.Keys(tools)); !slices.ContainsFunc(known, rule.Names) {
 				warn(file, "the rule for %q in the policy %s matches no automation and no action: %s", rule.Tool, name, yamlfile.Suggest(rule.Tool, known))
+			} else if wrong, inputs := unknownInput(rule, all, actions); wrong != "" {
+				warn(file, "the rule for %q in the policy %s reads inputs.%s, which nothing that it covers has: %s", rule.Tool, name, wrong, yamlfile.Suggest(wrong, inputs))
 			}
 		}
 	}
 	return faults
+}
+
+// unknownInput finds a name under `inputs` that a rule reads and no call under it has.
+func unknownInput(rule guardrails.Rule, all *catalog.Catalog, actions action.Set) (wrong string, known []string) {
+	if rule.When == nil {
+		return "", nil
+	}
+	onAction := false
+	for _, name := range slices.DeleteFunc(actions.Names(), func(name string) bool { return !rule.Names(name) }) {
+		about := actions[name].Describe()
+		if onAction = true; about.Open {
+			return "", nil // it takes any argument
+		}
+		for _, param := range about.Params {
+			known = append(known, param.Name)
+		}
+	}
+	// A rule on an action sees the inputs of whichever run calls it.
+	for _, a := range all.List(func(a *spec.Automation) bool { return onAction || rule.Names(a.Tool()) }) {
+		for _, in := range a.Inputs {
+			known = append(known, in.Name)
+		}
+	}
+	for _, path := range rule.When.Paths() {
+		if path[0] == "inputs" && len(path) > 1 && !slices.Contains(known, path[1]) {
+			return path[1], slices.Compact(slices.Sorted(slices.Values(known)))
+		}
+	}
+	return "", nil
 }

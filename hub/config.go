@@ -58,13 +58,18 @@ func (c Config) checkPolicy(policy guardrails.Policy, at yamlfile.Place) {
 	if policy.Destructive == guardrails.Allow && c.Policies[gate.DefaultPolicy].Destructive != guardrails.Allow {
 		at.Key("destructiveApprovalMode").Warnf("allow has no effect here: the default policy always applies, and it asks")
 	}
-	if at.Key("costBudget").Written() && !(policy.Cost > 0) {
-		at.Key("costBudget").Faultf("costBudget must be a number above 0")
+	if cost := at.Key("costBudget"); cost.Written() && !cost.Faulty() && policy.Cost <= 0 {
+		cost.Faultf("costBudget must be a number above 0")
 	}
 	for i, rule := range policy.Rules {
 		at := at.Key("rules").Index(i)
 		if !guardrails.ValidGlob(rule.Tool) {
 			at.Key("tool").Faultf(`a rule needs a tool: an action, automation.ID, or a glob such as "automation.*"`)
+		}
+		if when := at.Key("when"); rule.When == nil && when.Written() && !when.Faulty() {
+			when.Faultf("when is empty: give a condition, or leave it out for every call")
+		} else if rule.When != nil {
+			spec.CheckRule(when, rule.When, slices.Collect(maps.Keys(c.Secrets)))
 		}
 		if rule.Outcome == 0 && !at.Key("outcome").Faulty() {
 			at.Faultf("a rule needs an outcome: allow, ask or deny")

@@ -22,6 +22,12 @@ func TestCheckFindsGuardsThatWouldNotWork(t *testing.T) {
 		{admins + "policies: {p: {destructiveApprovalMode: allow}}", "hubbub.yaml:2: warning: allow has no effect"},
 		{admins + policy("rules: [{tool: http}]"), "hubbub.yaml:2: a rule needs an outcome"},
 		{admins + policy("rules: [{tool: http, outcome: block}]"), "hubbub.yaml:2: \"block\" is not an outcome"},
+		{admins + policy("rules: [{tool: http, when: inputs.method == requester.id, outcome: deny}]"), ""},
+		{admins + policy("rules: [{tool: http, when: , outcome: allow}]"), "hubbub.yaml:2: when is empty"},
+		{admins + policy("rules: [{tool: http, when: input.url == '', outcome: deny}]"), `hubbub.yaml:2: there is no input: did you mean "inputs"?`},
+		{admins + policy("rules: [{tool: http, when: requester.mail == '', outcome: deny}]"), "hubbub.yaml:2: there is no requester.mail"},
+		{admins + policy("rules: [{tool: http, when: inputs.ulr == '', outcome: deny}]"), `hubbub.yaml: warning: the rule for "http" in the policy default reads inputs.ulr`},
+		{admins + policy("rules: [{tool: automation.job, when: inputs.url == '', outcome: deny}]"), `hubbub.yaml: warning: the rule for "automation.job" in the policy default reads inputs.url`},
 		{admins + policy("rules: [{tool: automation.jbo, outcome: deny}]"), "hubbub.yaml: warning: the rule for \"automation.jbo\""},
 	} {
 		var config hub.Config

@@ -1,6 +1,7 @@
 package fill
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -355,7 +356,26 @@ func FuzzValuesAreCanonical(f *testing.F) {
 				if again, err := spec.Parse(value, r.Context); err != nil || !reflect.DeepEqual(again, value) {
 					t.Errorf("%s = %#v, which parses to %#v, %v", name, value, again, err)
 				}
+				// Quotes lose their backslashes, and a command its backticks.
+				if typed, ok := value.(string); ok && cmp.Or(spec.Type, input.Text) == input.Text && !strings.ContainsAny(text, "\\`") && !strings.Contains(Clean(text), typed) {
+					t.Errorf("%s = %q, which is not in the text", name, typed)
+				}
 			}
+		}
+	})
+}
+
+func FuzzANamedSecretIsRedacted(f *testing.F) {
+	f.Add("rotate host=web-3", " please")
+	f.Add("it's 'ok', so", "!x host=a")
+	f.Fuzz(func(t *testing.T, before, after string) {
+		const secret = "Zq81xk42"
+		if strings.Contains(Clean(before+after), secret) {
+			return
+		}
+		r := Request{Text: before + " token=" + secret + after, Inputs: []input.Spec{{Name: "host"}, {Name: "token", Secret: true}}}
+		if got := Redact(r); strings.Contains(got, secret) {
+			t.Errorf("%q is redacted as %q", r.Text, got)
 		}
 	})
 }

@@ -16,7 +16,8 @@ import (
 )
 
 // Load reads every automation under dir. It passes over files and folders whose
-// names start with . or _, which is where scripts can keep their own YAML and JSON.
+// names start with . or _, which is where scripts can keep their own YAML and JSON,
+// or with the ~ of an editor's lock file.
 func Load(dir string, world spec.World) (*Catalog, yamlfile.Faults) {
 	paths, err := find(dir)
 	if err != nil {
@@ -39,7 +40,7 @@ func Load(dir string, world spec.World) (*Catalog, yamlfile.Faults) {
 	_ = readers.Wait() // each reports through faults
 
 	var good []*spec.Automation
-	owners := map[string]string{}
+	owners, titles := map[string]string{}, map[[3]string]string{}
 	for i, a := range parsed {
 		if a == nil {
 			continue
@@ -47,6 +48,12 @@ func Load(dir string, world spec.World) (*Catalog, yamlfile.Faults) {
 		if first, taken := owners[strings.ToLower(a.ID)]; taken {
 			faults[i] = append(faults[i], yamlfile.Fault{File: paths[i], Message: "it has the same id as " + first + ": rename one"})
 		}
+		title := [3]string{a.Workspace, a.Collection, a.Name}
+		if other := titles[title]; other != "" && a.Name != "" {
+			faults[i] = append(faults[i], yamlfile.Fault{File: paths[i], Warning: true,
+				Message: "it has the same name as " + other + ", and both are in use: start a backup's file name with _"})
+		}
+		titles[title] = paths[i]
 		if owners[strings.ToLower(a.ID)] = paths[i]; faults[i].Err() == nil {
 			good = append(good, a)
 		}
@@ -63,7 +70,7 @@ func find(dir string) (paths []string, err error) {
 		if err != nil || path == "." {
 			return err
 		}
-		switch hidden := strings.ContainsAny(entry.Name()[:1], "._"); {
+		switch hidden := strings.ContainsAny(entry.Name()[:1], "._~"); {
 		case hidden && entry.IsDir():
 			return fs.SkipDir
 		case !hidden && !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path))):

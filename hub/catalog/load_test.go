@@ -39,7 +39,7 @@ func load(dir string) (ids []string, err error) {
 func TestLoadReadsEveryAutomationAndNothingElse(t *testing.T) {
 	dir := folderOf(t, map[string]string{
 		"a.yaml": valid, "team/b.YML": valid, "team/deep/c.json": valid, "..data/d.yaml": valid,
-		"notes.txt": "{", "_values.yaml": "{", ".#a.yaml": "{", "_data/e.json": "{",
+		"notes.txt": "{", "_values.yaml": "{", ".#a.yaml": "{", "~$a.yaml": "{", "a.yaml~": "{", "a.yaml.bak": "{", "_data/e.json": "{",
 	})
 	if err := os.Symlink("..data/d.yaml", filepath.Join(dir, "d.yaml")); err != nil { // as Kubernetes mounts a ConfigMap
 		t.Fatal(err)
@@ -66,5 +66,12 @@ func TestLoadNamesEveryBadFileAtOnce(t *testing.T) {
 func TestLoadNamesAMissingFolder(t *testing.T) {
 	if _, err := load(filepath.Join(t.TempDir(), "gone")); !strings.Contains(fmt.Sprint(err), "gone: cannot read the automations folder") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestLoadWarnsOfACopy(t *testing.T) {
+	_, faults := catalog.Load(folderOf(t, map[string]string{"nap.yaml": valid, "nap copy.yaml": valid}), spec.World{Actions: builtin.Actions(nil)})
+	if faults.Err() != nil || !strings.Contains(faults.Error(), "nap.yaml: warning: it has the same name as") {
+		t.Errorf("got %v", faults)
 	}
 }

@@ -11,6 +11,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // Object is a JSON object that decodes without rounding its whole numbers.
@@ -25,6 +28,12 @@ func (o *Object) UnmarshalJSON(text []byte) error {
 	}
 	*o = object
 	return err
+}
+
+// UTF8 returns text without its byte order mark, and from UTF-16 if that is what the mark says.
+func UTF8(text []byte) []byte {
+	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), text) // it replaces what it cannot decode
+	return decoded
 }
 
 // Decode reads one JSON value.

@@ -71,9 +71,11 @@ func TestBodies(t *testing.T) {
 		post(c, `{"text": "{{ secrets.KEY }}"}`, "x-github-event", "push").Want(http.StatusAccepted)
 		post(c, "text=a+b", "Content-Type", form).Want(http.StatusAccepted)
 		post(c, `{"text": "curl"}`, "Content-Type", form).Want(http.StatusAccepted)
-		c.Target.WantCalls("/dan {{ secrets.KEY }} push", "/dan a b none", "/dan curl none")
+		post(c, "\xff\xfe"+strings.Join(strings.Split(`{"text": "wide"}`, ""), "\x00")+"\x00").Want(http.StatusAccepted)
+		c.Target.WantCalls("/dan {{ secrets.KEY }} push", "/dan a b none", "/dan curl none", "/dan wide none")
 
 		post(c, `{"text": `).Want(http.StatusBadRequest, "one JSON value")
+		post(c, "{\"text\": \"caf\xe9\"}").Want(http.StatusBadRequest, "UTF-8")
 		post(c, `{}`).Want(http.StatusBadRequest, "there is no body.text")
 		post(c, strings.Repeat(" ", 1<<20+1)).Want(http.StatusRequestEntityTooLarge, "1048576")
 	})

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"unicode/utf8"
 
 	"hubbub/guardrails"
 	"hubbub/hub/data"
@@ -52,9 +53,12 @@ func runRequest(r *http.Request, body []byte, a *spec.Automation) (request engin
 
 // readBody goes by the body before its type, as curl calls JSON a form unless it is told.
 func readBody(contentType string, body []byte) (any, error) {
-	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\uFEFF")))
+	body = bytes.TrimSpace(data.UTF8(body))
 	if len(body) == 0 {
 		return map[string]any{}, nil
+	}
+	if !utf8.Valid(body) {
+		return nil, invalid("The body is not valid UTF-8. Send it as UTF-8 text.")
 	}
 	mediaType, _, _ := mime.ParseMediaType(contentType) // an unreadable one is no form
 	if body[0] == '{' || body[0] == '[' || mediaType != "application/x-www-form-urlencoded" {

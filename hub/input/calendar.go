@@ -17,11 +17,11 @@ const (
 )
 
 var (
-	yearFirstDate = regexp.MustCompile(`^(\d{4})[-/.](\d\d?)[-/.](\d\d?)$`)
-	dottedDate    = regexp.MustCompile(`^(\d\d?)\.(\d\d?)\.(\d{4})$`)
+	yearFirstDate = regexp.MustCompile(`^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[t ]00:00(?::00(?:\.0+)?)?z?)?$`)
+	dottedDate    = regexp.MustCompile(`^(\d\d?)\. ?(\d\d?)\. ?(\d{4})$`)
 	slashedDate   = regexp.MustCompile(`^(\d\d?)(?:/(\d\d?)|[-/](\d\d?)[-/](\d{4}))$`)
 	shortYearDate = regexp.MustCompile(`^\d\d?(/\d\d?/|-\d\d?-|\.\d\d\.)\d\d$`)
-	dayFirstDate  = regexp.MustCompile(`^(\d\d?)(?:st|nd|rd|th|\.)?[ -]?(?:of )?([a-z]+)\.?(?:[ -](?:of )?(\d{4}|\w+ year))?$`)
+	dayFirstDate  = regexp.MustCompile(`^(\d\d?)(?:st|nd|rd|th|\.)?[ /-]?(?:of )?([a-z]+)\.?(?:[ /-](?:of )?(\d{4}|\w+ year))?$`)
 	nameFirstDate = regexp.MustCompile(`^([a-z]+)\.? (?:the )?(\d\d?)(?:st|nd|rd|th)?(?: (?:of )?(\d{4}|\w+ year))?$`)
 
 	yearFirstMonth = regexp.MustCompile(`^(\d{4})[-/.](\d\d?)$`)
@@ -48,8 +48,11 @@ func calendarWords(text string) string {
 	if len(text) > maxDateLength {
 		return ""
 	}
-	return strings.TrimPrefix(tidy(strings.ReplaceAll(strings.ToLower(text), ",", " ")), "the ")
+	return strings.TrimPrefix(tidy(plainMarks.Replace(strings.ToLower(text))), "the ")
 }
+
+// plainMarks also undoes the dashes of a word processor.
+var plainMarks = strings.NewReplacer(",", " ", "‐", "-", "‑", "-", "–", "-", "−", "-")
 
 // midnight moves the asker's date to UTC, where no day is cut short by daylight saving.
 func midnight(now time.Time) time.Time {

@@ -33,7 +33,7 @@ const (
 	URL      Type = "url"      // http or https
 	Person   Type = "person"   // whatever Context.Person returns
 	File     Type = "file"     // whatever Context.File returns
-	JSON     Type = "json"     // an object or a list, nested to any depth
+	JSON     Type = "json"     // an object or a list, which may hold others
 )
 
 // Types lists every input type.
@@ -60,6 +60,9 @@ type Spec struct {
 	Secret bool
 	// Source is set for a choice whose Options are fetched for each request.
 	Source Source
+
+	// folded is set while a list is read, so that its items do not each fold every option.
+	folded foldedNames
 }
 
 // Source is where a choice's live options come from.

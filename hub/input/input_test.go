@@ -20,7 +20,7 @@ var here = Context{Now: time.Date(2026, 4, 15, 1, 0, 0, 0, time.FixedZone("", 10
 // refused is an expected error, given by a part of its message.
 type refused string
 
-var options = []string{"us-east-1", "Dry Run", "R and D", "a_b", "a-b", "12"}
+var options = []string{"us-east-1", "Dry Run", "R and D", "a_b", "a-b", "12", "Café"}
 
 var examples = map[Type]map[any]any{
 	Text: {
@@ -29,6 +29,7 @@ var examples = map[Type]map[any]any{
 	},
 	Number: {
 		"5": 5, 5.0: 5, "1,000": 1000, "−2.5": -2.5, "010": 10, "1e3": 1000, "0.1": 0.1, "Twenty-one": 21, "\u00a07\u200b": 7,
+		"1.000,5": 1000.5, "1.000.000": 1000000, "1_000": 1000, "1’000.5": 1000.5, "1.234": 1.234, "0.500": 0.5, "2.500": refused("2.5 or 2500"),
 		json.Number("9007199254740993"): 9007199254740993,
 		"1,5":                           refused("1.5 or two numbers"), "0,500": refused("0.500"), "NaN": refused("a number"),
 		math.Inf(1): refused("too large"), "0x10": refused("a number"), "1/2": refused("a number"), true: refused("a number"),
@@ -36,11 +37,13 @@ var examples = map[Type]map[any]any{
 	},
 	Boolean: {"YES": true, "off": false, false: false, 1: true, "maybe": refused("yes or no")},
 	Choice: {
-		"US East 1": "us-east-1", "dry_run": "Dry Run", "a-b": "a-b", 12: "12",
+		"US East 1": "us-east-1", "dry_run": "Dry Run", "a-b": "a-b", "cafe\u0301": "Café", 12: "12",
 		"A B": refused("a_b or a-b"), "1-2": refused("one of: us-east-1"), "-12": refused("one of"),
 	},
 	Date: {
 		"2026-03-31": "2026-03-31", "2026/3/1": "2026-03-01", "31.03.2026": "2026-03-31", "03.04.2026": "2026-04-03",
+		"2026‑03‑31": "2026-03-31", "31. 3. 2026": "2026-03-31", "31/Mar/2026": "2026-03-31",
+		"2026-03-31T00:00:00.000Z": "2026-03-31", "2026-03-31T23:00:00Z": refused("a date"),
 		"3 March": "2026-03-03", "March 3rd, 2025": "2025-03-03", "the 1st of Dec": "2025-12-01", "1 Sept": "2026-09-01",
 		"29 Feb": "2028-02-29", "13/04": "2026-04-13", "04/13/2026": "2026-04-13", "04/04": "2026-04-04",
 		"Today": "2026-04-15", "tomorrow": "2026-04-16", "yesterday": "2026-04-14", "in 3 days": "2026-04-18",

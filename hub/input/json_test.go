@@ -28,7 +28,10 @@ func TestJSONIsReadHoweverItIsGiven(t *testing.T) {
 }
 
 func TestWhatIsNoJSONIsRefused(t *testing.T) {
-	for raw, want := range map[any]string{"soon": "in JSON", 5: "in JSON", "{a: 1}": "double quotes", strings.Repeat("[", maxBytes+1): "limit"} {
+	for raw, want := range map[any]string{
+		"soon": "in JSON", 5: "in JSON", "{a: 1}": "double quotes", strings.Repeat("[", maxBytes+1): "limit",
+		`{"a": 1, "a": 2}`: "same name twice", strings.Repeat("[", 600) + strings.Repeat("]", 600): "too deep",
+	} {
 		_, err := Spec{Type: JSON}.Parse(raw, here)
 		if err == nil || !strings.Contains(err.Error(), want) || errors.Is(err, ErrWrongKind) != (want == "in JSON") {
 			t.Errorf("%.20v gave %v, want %q", raw, err, want)

@@ -25,6 +25,7 @@ func asList(raw any) ([]any, bool) {
 }
 
 func (s Spec) parseList(raw any, c Context) (any, error) {
+	s.folded = foldAll(s.Options)
 	items, isList := asList(raw)
 	if text, ok := raw.(string); ok {
 		var err error
@@ -86,7 +87,7 @@ func (s Spec) lastCutOfItem(text string, start int, cuts [][]int, c Context) int
 		})
 	case Choice, Date, Month, Number:
 		const mostCuts = 5
-		unbounded := Spec{Type: s.Type, Options: s.Options}
+		unbounded := Spec{Type: s.Type, folded: s.folded}
 		for last := min(mostCuts, len(cuts)-1); last > 0; last-- {
 			if _, err := unbounded.read(text[start:cuts[last][0]], c); err == nil {
 				return last

@@ -16,13 +16,29 @@ const (
 
 var (
 	plainNumber   = regexp.MustCompile(`^[-+]?(\d+(\.\d+)?|\.\d+)([eE][-+]?\d{1,3})?$`)
-	groupedNumber = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$`)
-	commaNumber   = regexp.MustCompile(`^([-+]?\d+),(\d+)$`)
+	groupedNumber = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([,_'’]\d{3})+(\.\d+)?$`)
+	pointGrouped  = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}((\.\d{3}){2,}|(\.\d{3})+,\d+)$`)
+	// Few would end a fraction in 0, and many write a thousand as 1.000.
+	pointOrGroup = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}\.\d\d0$`)
+	commaNumber  = regexp.MustCompile(`^([-+]?\d+),(\d+)$`)
+
+	ungroup       = strings.NewReplacer(",", "", "_", "", "'", "", "’", "")
+	ungroupPoints = strings.NewReplacer(".", "", ",", ".")
 
 	smallNumbers = strings.Fields(`zero one two three four five six seven eight nine ten eleven twelve
 		thirteen fourteen fifteen sixteen seventeen eighteen nineteen`)
 	tens = strings.Fields("twenty thirty forty fifty sixty seventy eighty ninety")
 )
+
+// ParseNumber reads a number as people write it: "2.5", "1,000", "1.000,5".
+func ParseNumber(text string) (float64, error) {
+	value, err := Spec{Type: Number}.Parse(text, Context{})
+	if whole, ok := value.(int); ok {
+		return float64(whole), nil
+	}
+	fraction, _ := value.(float64)
+	return fraction, err
+}
 
 func (s Spec) readNumber(text string) (any, error) {
 	exact, err := readDecimal(text)
@@ -55,8 +71,14 @@ func readDecimal(text string) (*big.Rat, error) {
 		return nil, ErrWrongKind
 	}
 	text = strings.Replace(text, "−", "-", 1)
-	if groupedNumber.MatchString(text) {
-		text = strings.ReplaceAll(text, ",", "")
+	switch {
+	case groupedNumber.MatchString(text):
+		text = ungroup.Replace(text)
+	case pointGrouped.MatchString(text):
+		text = ungroupPoints.Replace(text)
+	case pointOrGroup.MatchString(text):
+		return nil, fmt.Errorf("%s could be %s or %s. Write the one you mean.",
+			quote(text), strings.TrimSuffix(strings.TrimRight(text, "0"), "."), ungroupPoints.Replace(text))
 	}
 	if m := commaNumber.FindStringSubmatch(text); m != nil {
 		return nil, fmt.Errorf("%s could be %s.%s or two numbers. Give one number, with a point for decimals.", quote(text), m[1], m[2])

@@ -27,6 +27,9 @@ func Find(specs []Spec, name string) (Spec, error) {
 // Resolve parses the given values and fills in defaults. Nil, "" and an empty list count as not given.
 // Each input ends up in exactly one of the results: an optional one that has no default is in values, as nil.
 func Resolve(specs []Spec, given map[string]any, c Context) (values map[string]any, missing []string, problems []Problem) {
+	if len(given) > maxItems {
+		return map[string]any{}, nil, []Problem{{Message: fmt.Sprintf("There are over %d inputs. Give only those that it takes.", maxItems)}}
+	}
 	keysOf := map[string][]string{}
 	for _, key := range slices.Sorted(maps.Keys(given)) {
 		if s, err := Find(specs, key); err != nil {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 func (s Spec) readText(text string) (string, error) {
@@ -27,7 +29,7 @@ func readBoolean(text string) (bool, error) {
 }
 
 func (s Spec) readChoice(text string) (string, error) {
-	switch found := closest(s.Options, text); len(found) {
+	switch found := s.closestOptions(text); len(found) {
 	case 0:
 		return "", ErrWrongKind
 	case 1:
@@ -37,16 +39,37 @@ func (s Spec) readChoice(text string) (string, error) {
 	}
 }
 
+func (s Spec) closestOptions(text string) []string {
+	if s.folded != nil {
+		return s.folded.closest(text)
+	}
+	return closest(s.Options, text)
+}
+
 // closest gives the name that is exactly text or, failing that, all that fold to the same.
-func closest(names []string, text string) (found []string) {
+func closest(names []string, text string) []string {
 	if slices.Contains(names, text) {
 		return []string{text}
 	}
-	folded := Fold(text)
+	return foldAll(names).closest(text)
+}
+
+// foldedNames holds names by their Fold.
+type foldedNames map[string][]string
+
+func foldAll(names []string) foldedNames {
+	folded := make(foldedNames, len(names))
 	for _, name := range names {
-		if Fold(name) == folded {
-			found = append(found, name)
-		}
+		key := Fold(name)
+		folded[key] = append(folded[key], name)
+	}
+	return folded
+}
+
+func (f foldedNames) closest(text string) []string {
+	found := f[Fold(text)]
+	if slices.Contains(found, text) {
+		return []string{text}
 	}
 	return found
 }
@@ -56,7 +79,7 @@ func closest(names []string, text string) (found []string) {
 func Fold(text string) string {
 	var folded strings.Builder
 	separated, afterLetter := false, false
-	for _, r := range tidy(text) {
+	for _, r := range norm.NFC.String(tidy(text)) {
 		if r == ' ' || r == '_' || unicode.Is(unicode.Dash, r) {
 			separated = true
 			continue

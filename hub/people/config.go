@@ -62,10 +62,12 @@ var (
 
 // CheckName refuses an entry of a list of people that names nobody.
 func (c Config) CheckName(name string) error {
-	known := slices.Concat(slices.Collect(maps.Keys(c.People)), slices.Collect(maps.Keys(c.Groups)), []string{Admins})
 	spelt := canonical(name)
-	if accountForm.MatchString(spelt) || emailForm.MatchString(spelt) ||
-		slices.ContainsFunc(known, func(k string) bool { return canonical(k) == spelt }) {
+	if _, listed := c.People[name]; listed || c.Groups[name] != nil || accountForm.MatchString(spelt) || emailForm.MatchString(spelt) {
+		return nil
+	}
+	known := slices.Concat(slices.Collect(maps.Keys(c.People)), slices.Collect(maps.Keys(c.Groups)), []string{Admins})
+	if slices.ContainsFunc(known, func(k string) bool { return canonical(k) == spelt }) {
 		return nil
 	}
 	return fmt.Errorf("%q is not a person or group of the config, an email, slack:USER-ID or slack:@usergroup: %s",

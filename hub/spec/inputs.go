@@ -2,7 +2,9 @@ package spec
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strings"
 	"time"
@@ -63,12 +65,9 @@ func (w writtenInput) compile(at yamlfile.Place) input.Spec {
 		at.Warnf("the input %s has no description: it is the question that people are asked", w.Name)
 	}
 	if w.Pattern != "" {
-		_, err := regexp.Compile(w.Pattern) // by itself first: a stray ) would escape the anchors
-		if err == nil {
-			in.Pattern, err = regexp.Compile(`^(?:` + w.Pattern + `)$`)
-		}
-		if err != nil {
-			at.Key("pattern").Faultf("pattern is not a regular expression: %v", err)
+		var err error
+		if in.Pattern, err = compilePattern(w.Pattern); err != nil {
+			at.Key("pattern").Faultf("%v", err)
 		}
 	}
 	switch {
@@ -98,4 +97,28 @@ func (w writtenInput) compile(at yamlfile.Place) input.Spec {
 		}
 	}
 	return in
+}
+
+// maxPattern bounds the time that a match takes for each character of a value.
+const maxPattern = 5000
+
+func compilePattern(source string) (*regexp.Regexp, error) {
+	tree, err := syntax.Parse(source, syntax.Perl) // by itself first: a stray ) would escape the anchors
+	if err != nil {
+		return nil, fmt.Errorf("pattern is not a regular expression: %w", err)
+	}
+	if patternSize(tree) > maxPattern {
+		return nil, fmt.Errorf("with its repeats written out, pattern has over %d parts: use + or * in place of large counts", maxPattern)
+	}
+	return regexp.Compile(`^(?:` + source + `)$`)
+}
+
+func patternSize(tree *syntax.Regexp) (size int) {
+	for _, part := range tree.Sub {
+		size += patternSize(part)
+	}
+	if tree.Op == syntax.OpLiteral {
+		size = len(tree.Rune)
+	}
+	return max(size, 1) * max(tree.Min, tree.Max, 1)
 }

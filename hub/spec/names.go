@@ -25,6 +25,20 @@ func (p parser) checkNames(at yamlfile.Place, step int, expressions ...*guardrai
 	}
 }
 
+// CheckRule faults the names that a policy rule can read in no run. Which inputs
+// and steps there are depends on the automation.
+func CheckRule(at yamlfile.Place, when *guardrails.Expression, secrets []string) {
+	p := parser{World: World{Secrets: secrets}, locals: []string{"item", "index"}}
+	for _, path := range when.Paths() {
+		if path[0] == "inputs" || path[0] == "steps" {
+			continue
+		}
+		if err := p.checkPath(path, 0); err != nil {
+			at.Faultf("%v", err)
+		}
+	}
+}
+
 func (p parser) checkPath(path guardrails.Path, step int) error {
 	for i, name := range path {
 		known, closed := p.fields(path[:i], step)

@@ -16,8 +16,9 @@ import (
 
 // Limits of one automation.
 const (
-	maxInputs = 90 // a Slack form holds 100 blocks
-	maxSteps  = 1000
+	maxInputs    = 90 // a Slack form holds 100 blocks
+	maxSteps     = 1000
+	maxArguments = 500
 )
 
 // World is what automations may refer to.
@@ -175,6 +176,10 @@ func (p parser) steps(root yamlfile.Place, onFailure, finally []Step) {
 }
 
 func (p parser) arguments(step *Step, at yamlfile.Place, index int) {
+	if len(step.Written) > maxArguments {
+		at.Faultf("with can have %d arguments at most", maxArguments)
+		return
+	}
 	var names []string
 	unknown, written := maps.Clone(step.Written), map[string]any{}
 	params := step.About.Params

@@ -2,8 +2,10 @@ package spec_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"hubbub/hub/builtin"
 	"hubbub/hub/data"
@@ -83,6 +85,9 @@ func TestFaultsHaveFileAndLine(t *testing.T) {
 		{"name: A\ninputs: [{name: n, type: nubmer}]\nsteps:\n" + oneStep, 2, `did you mean "number"?`},
 		{"name: A\ninputs: [{name: n, type: number, max: 5, default: 9}]\nsteps:\n" + oneStep, 2, "the default of n is not valid"},
 		{"name: A\ninputs: [{name: n, pattern: 'a)|(b'}]\nsteps:\n" + oneStep, 2, "not a regular expression"},
+		{"name: A\ninputs: [{name: n, pattern: '" + strings.Repeat("a{0,1000}", 6) + "'}]\nsteps:\n" + oneStep, 2, "over 5000 parts"},
+		{head + "- action: shell\n  if: ! inputs.month\n  with: {run: make}", 5, "a leading !"},
+		{head + "- action: shell\n  if: inputs.zone == “eu”\n  with: {run: make}", 5, "straight quotes"},
 		{"name: A\ninputs: [{name: n}, {name: n}]\nsteps:\n" + oneStep, 2, "already has the name"},
 		{"name: A\ninputs: [" + strings.Repeat("{name: n},", 91) + "]\nsteps:\n" + oneStep, 2, "90 inputs at most"},
 	} {
@@ -138,4 +143,31 @@ func TestAnEditChangesOnlyWhatWasFilledIn(t *testing.T) {
 			t.Errorf("%v gives %v", c.changes, err)
 		}
 	}
+}
+
+func TestAMergedBareApprovalStillAsks(t *testing.T) {
+	if a := mustParse(t, head+"- &first {action: shell, with: {run: make}, approval: }\n- {<<: *first}"); a.Steps[1].Approval == nil {
+		t.Error("the second step has no approval")
+	}
+}
+
+func FuzzHowAFileIsSavedChangesNothing(f *testing.F) {
+	for _, seed := range []string{
+		head + oneStep + "report: '{{ steps.build.output.stdout }}'\nfinally: [{action: fail, if: run.error != ''}]",
+		head + "- &a {action: http, forEach: [1], until: output.status > 1, every: 2m, with: {url: 'https://a/{{ item }}'}}\n- {<<: *a}",
+		head + oneStep + "schedule: {cron: '@daily', inputs: {month: a}}\nwebhook: {secret: PAGER_KEY, inputs: {zone: '{{ body.a }}'}}",
+		"name: A\ninputs: [{name: n, type: number, min: 1, default: 2}, {name: o, optionsFrom: {action: shell, with: {run: ls}}}]\nsteps:\n" + oneStep,
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		a, faults := parse(text)
+		if faults.Err() != nil || strings.ContainsAny(text, "\r\uFEFF") || !utf8.ValidString(text) {
+			return
+		}
+		b, faults := parse("\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n"))
+		if faults.Err() != nil || a.Name != b.Name || !slices.EqualFunc(a.Steps, b.Steps, func(x, y spec.Step) bool { return data.Equal(x.Written, y.Written) }) {
+			t.Errorf("saved on Windows, it reads as %+v, %v", b, faults.Err())
+		}
+	})
 }

@@ -103,6 +103,9 @@ func (t *Text) render(facts map[string]any, escape func(ahead, value string) (st
 		if err != nil {
 			return "", err
 		}
+		if out.Len()+len(escaped) > guardrails.MaxYield {
+			return "", fmt.Errorf("the text comes to over %d MiB: pass that much in a file", guardrails.MaxYield>>20)
+		}
 		out.WriteString(escaped)
 	}
 	out.WriteString(t.fixed[len(t.holes)])

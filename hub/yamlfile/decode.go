@@ -8,24 +8,20 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
 	"go.yaml.in/yaml/v4"
 
 	"hubbub/hub/data"
+	"hubbub/hub/input"
 )
 
 // decode fills v from node. Struct fields are those with a yaml tag.
 func (f *File) decode(node *yaml.Node, v reflect.Value, depth int) {
 	place := f.at(node)
 	node = place.node
-	if !f.admits(place, depth) || isNull(node) {
-		return
-	}
-	if isBareTemplate(node) {
-		place.Faultf("%s", quoteHint)
+	if !f.admits(place, depth) || place.misread() || isNull(node) {
 		return
 	}
 	if v.Kind() == reflect.Pointer {
@@ -60,16 +56,12 @@ func (f *File) admits(place Place, depth int) bool {
 		return false
 	}
 	f.nodes, f.text = f.nodes+1, f.text+len(place.node.Value)
-	if f.overLimit = depth > maxDepth || f.nodes > maxNodes || f.text > maxText; f.overLimit {
-		place.Faultf("with its aliases written out, the file is nested over %d deep, or holds over %d values or %d MiB",
-			maxDepth, maxNodes, maxText>>20)
+	f.holes += strings.Count(place.node.Value, "{{")
+	if f.overLimit = depth > maxDepth || f.nodes > maxNodes || f.text > maxText || f.holes > maxHoles; f.overLimit {
+		place.Faultf("with its aliases written out, the file is nested over %d deep, or holds over %d keys and values, %d {{ expressions }} or %d MiB",
+			maxDepth, maxNodes, maxHoles, maxText>>20)
 	}
 	return !f.overLimit
-}
-
-// isBareTemplate spots {{ x }} without quotes, which YAML reads as a key of keys.
-func isBareTemplate(node *yaml.Node) bool {
-	return node.Kind == yaml.MappingNode && len(node.Content) > 0 && node.Content[0].Kind == yaml.MappingNode
 }
 
 func (f *File) decodeList(node *yaml.Node, v reflect.Value, depth int) {
@@ -83,6 +75,9 @@ func (f *File) decodeList(node *yaml.Node, v reflect.Value, depth int) {
 	}
 	v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
 	for i, item := range items {
+		if isNull(item) && v.Type().Elem().Kind() != reflect.Interface {
+			f.at(item).Faultf("this item is empty: delete it, or put quotes around one that is null or starts with #")
+		}
 		f.decode(item, v.Index(i), depth+1)
 	}
 }
@@ -95,6 +90,8 @@ func (f *File) decodeMapping(node *yaml.Node, v reflect.Value, depth int) {
 	if v.Kind() == reflect.Map && v.IsNil() {
 		v.Set(reflect.MakeMap(v.Type()))
 	}
+	f.nodes += len(node.Content) / 2 // a faulty key takes time too
+	places := make(map[string]Place, len(node.Content)/2)
 	for i := 0; i < len(node.Content); i += 2 { // merges first, so that own keys win
 		if node.Content[i].ShortTag() == "!!merge" {
 			merged := []*yaml.Node{node.Content[i+1]}
@@ -102,7 +99,9 @@ func (f *File) decodeMapping(node *yaml.Node, v reflect.Value, depth int) {
 				merged = merged[0].Content
 			}
 			for _, source := range slices.Backward(merged) {
-				f.decode(source, v, depth+1)
+				if f.decode(source, v, depth+1); !f.overLimit {
+					maps.Copy(places, f.keys[resolve(source)])
+				}
 			}
 		}
 	}
@@ -110,11 +109,15 @@ func (f *File) decodeMapping(node *yaml.Node, v reflect.Value, depth int) {
 	for i := 0; i < len(node.Content); i += 2 {
 		key, value := node.Content[i], node.Content[i+1]
 		name := key.Value
+		places[strings.ToLower(name)] = Place{f, resolve(value), key.Line}
 		if v.Kind() == reflect.Struct {
 			name = strings.ToLower(name)
 		}
 		switch {
 		case key.ShortTag() == "!!merge":
+		case f.overLimit:
+			return
+		case f.misreadPair(node, key, value):
 		case seen[name] > 0:
 			f.at(key).Faultf("%q is already set on line %d: keep one", key.Value, seen[name])
 		case v.Kind() == reflect.Map:
@@ -126,6 +129,7 @@ func (f *File) decodeMapping(node *yaml.Node, v reflect.Value, depth int) {
 		}
 		seen[name] = key.Line
 	}
+	f.keys[node] = places
 }
 
 func (f *File) decodeField(key, value *yaml.Node, v reflect.Value, depth int) {
@@ -138,11 +142,7 @@ func (f *File) decodeField(key, value *yaml.Node, v reflect.Value, depth int) {
 			return
 		}
 	}
-	hint := Suggest(key.Value, slices.Collect(maps.Keys(fields)))
-	if isNull(value) && strings.Contains(key.Value, " ") {
-		hint = "inside { }, a value with a comma in it needs quotes"
-	}
-	f.at(key).Faultf("unknown key %q: %s", key.Value, hint)
+	f.at(key).Faultf("unknown key %q: %s", key.Value, Suggest(key.Value, slices.Collect(maps.Keys(fields))))
 }
 
 var fieldCache sync.Map // reflect.Type to map[string][]int
@@ -162,15 +162,14 @@ func fieldsOf(t reflect.Type) map[string][]int {
 }
 
 var (
-	curlyQuoted = regexp.MustCompile(`^(“[^”]*”|‘[^’]*’)$`)
-	jsonNumber  = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$`)
-	booleans    = map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false}
+	jsonNumber = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$`)
+	booleans   = map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false}
 )
 
 func (f *File) decodeScalar(node *yaml.Node, v reflect.Value) (err error) {
 	text, plain := node.Value, node.Style == 0
-	if plain && curlyQuoted.MatchString(text) {
-		return fmt.Errorf(`%s is in curly quotes, which YAML keeps as part of the value: use straight ones (")`, text)
+	if plain {
+		text = strings.TrimSpace(text) // YAML leaves the non-breaking spaces
 	}
 	if f.Expand != nil {
 		if text, err = f.Expand(text); err != nil {
@@ -188,11 +187,9 @@ func (f *File) decodeScalar(node *yaml.Node, v reflect.Value) (err error) {
 		}
 		v.SetBool(value)
 	case reflect.Float64:
-		value, err := strconv.ParseFloat(text, 64)
-		if err != nil {
-			return fmt.Errorf("%q must be a number, such as 1200 or 0.5", text)
-		}
+		value, err := input.ParseNumber(text)
 		v.SetFloat(value)
+		return err
 	case reflect.Interface:
 		v.Set(reflect.ValueOf(guess(text, plain)))
 	default:

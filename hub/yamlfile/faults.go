@@ -73,12 +73,21 @@ func (fs Faults) Error() string {
 	return strings.Join(lines, "\n")
 }
 
+// shorten cuts the middle out of a long text. In a message, that is the value which it quotes.
+func shorten(text string) string {
+	const kept = 300
+	if len(text) <= 2*kept {
+		return text
+	}
+	return strings.ToValidUTF8(text[:kept]+"…"+text[len(text)-kept:], "")
+}
+
 // Suggest names the known word nearest to a wrong one, or all of them if none is near.
 func Suggest(wrong string, known []string) string {
 	if len(known) == 0 {
 		return "there are none"
 	}
-	known = slices.Sorted(slices.Values(known))
+	wrong, known = shorten(wrong), slices.Sorted(slices.Values(known))
 	distance := func(word string) int {
 		return levenshtein.ComputeDistance(strings.ToLower(wrong), strings.ToLower(word))
 	}

@@ -19,9 +19,12 @@ import (
 const (
 	MaxBytes = 1 << 20
 	maxDepth = 64
-	// These two are counted through aliases, which can multiply them.
-	maxNodes = 200_000
+	// These are counted through aliases, which can multiply them.
+	maxHoles = 10_000
+	maxNodes = 200_000 // keys and values
 	maxText  = 8 << 20
+
+	maxFaults = 100
 )
 
 // File is a parsed file and the faults found in it so far.
@@ -31,9 +34,11 @@ type File struct {
 	// Expand, if set, rewrites each scalar value before it is read.
 	Expand func(string) (string, error)
 
-	root        *yaml.Node
-	nodes, text int
-	overLimit   bool
+	root *yaml.Node
+	// keys has the places in each mapping, merged ones too, by their keys in lower case.
+	keys               map[*yaml.Node]map[string]Place
+	nodes, text, holes int
+	overLimit          bool
 }
 
 // Decode reads source, which is YAML or JSON, into the struct that into points
@@ -54,7 +59,7 @@ func (f *File) Decode(source []byte, into any) bool {
 }
 
 func (f *File) parse(source []byte, into reflect.Value) bool {
-	f.root = &yaml.Node{}
+	f.root, f.keys = &yaml.Node{}, map[*yaml.Node]map[string]Place{}
 	decoder := yaml.NewDecoder(bytes.NewReader(source))
 	for {
 		var document yaml.Node
@@ -84,6 +89,9 @@ func (f *File) syntaxFault(source []byte, err error) {
 		fault.Line, fault.Message = located.Mark.Line, "not valid YAML or JSON: "+located.Message
 		lines := strings.Split(string(source), "\n")
 		switch line := lines[min(max(fault.Line, 1), len(lines))-1]; {
+		case located.Stage == yaml.ReaderStage:
+			fault.Line = 1 + bytes.Count(source[:min(located.Mark.Index, len(source))], []byte("\n"))
+			fault.Message += "; save the file as plain text in UTF-8"
 		case strings.Contains(line, "{{") || strings.Contains(line, "${"):
 			fault.Message += "; " + quoteHint
 		case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
@@ -112,11 +120,9 @@ func (f *File) at(node *yaml.Node) Place { return Place{f, resolve(node), node.L
 // Key returns the place of a key below p, or p's line if it was not written.
 func (p Place) Key(path ...string) Place {
 	for _, name := range path {
-		next := Place{p.file, &yaml.Node{}, p.line}
-		for i := 0; p.node.Kind == yaml.MappingNode && i < len(p.node.Content); i += 2 {
-			if key := p.node.Content[i]; strings.EqualFold(key.Value, name) {
-				next = Place{p.file, resolve(p.node.Content[i+1]), key.Line}
-			}
+		next, written := p.file.keys[p.node][strings.ToLower(name)]
+		if !written {
+			next = Place{p.file, &yaml.Node{}, p.line}
 		}
 		p = next
 	}
@@ -146,7 +152,13 @@ func (p Place) Faultf(format string, args ...any) { p.add(false, format, args) }
 func (p Place) Warnf(format string, args ...any) { p.add(true, format, args) }
 
 func (p Place) add(warning bool, format string, args []any) {
-	p.file.Faults = append(p.file.Faults, Fault{p.file.Name, p.line, fmt.Sprintf(format, args...), warning})
+	switch f := p.file; {
+	case warning && len(f.Faults) >= maxFaults/2: // advice must not crowd out the faults
+	case len(f.Faults) < maxFaults:
+		f.Faults = append(f.Faults, Fault{f.Name, p.line, shorten(fmt.Sprintf(format, args...)), warning})
+	case len(f.Faults) == maxFaults:
+		f.Faults = append(f.Faults, Fault{File: f.Name, Message: "there are more faults than these: mend them and check again"})
+	}
 }
 
 func resolve(node *yaml.Node) *yaml.Node {

@@ -17,6 +17,7 @@ type document struct {
 	Enabled bool           `yaml:"isEnabled"`
 	Tags    []string       `yaml:"tags"`
 	With    map[string]any `yaml:"with"`
+	Cost    float64        `yaml:"cost"`
 	Parts   []document     `yaml:"parts"`
 }
 
@@ -38,15 +39,16 @@ func TestEverySpellingOfAFileReadsTheSame(t *testing.T) {
 	)
 	want := document{Name: "Hi 😀", Enabled: true, Tags: []string{`a/b \ud83d`}}
 	for name, source := range map[string]string{
-		"clean":             clean,
-		"BOM":               "\uFEFF" + clean,
-		"CRLF":              strings.ReplaceAll(clean, "\n", "\r\n"),
-		"UTF-16 LE":         utf16(clean, unicode.LittleEndian),
-		"UTF-16 BE":         utf16(clean, unicode.BigEndian),
-		"document marks":    "---\n" + clean + "---\n",
-		"letter case":       "Name: Hi 😀\nISENABLED: Yes\ntags: a/b \\ud83d",
-		"JSON":              escaped,
-		"JSON from Windows": utf16(strings.ReplaceAll(escaped, "\n", "\r\n"), unicode.LittleEndian),
+		"clean":                 clean,
+		"BOM":                   "\uFEFF" + clean,
+		"CRLF":                  strings.ReplaceAll(clean, "\n", "\r\n"),
+		"UTF-16 LE":             utf16(clean, unicode.LittleEndian),
+		"UTF-16 BE":             utf16(clean, unicode.BigEndian),
+		"hard space at the end": strings.Replace(clean, "true", "true\u00a0", 1),
+		"document marks":        "---\n" + clean + "---\n",
+		"letter case":           "Name: Hi 😀\nISENABLED: Yes\ntags: a/b \\ud83d",
+		"JSON":                  escaped,
+		"JSON from Windows":     utf16(strings.ReplaceAll(escaped, "\n", "\r\n"), unicode.LittleEndian),
 	} {
 		if got, faults := decode(source); faults != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v", name, got, faults)
@@ -96,7 +98,21 @@ func TestFaultsHaveFileAndLine(t *testing.T) {
 		{"name: |\n  Prix\u00a0: 3\n  ```\ntgas: []", "a.yaml:4: ", "unknown key"},
 		{"```yaml\nname: a", "a.yaml:1: ", "Markdown code fence"},
 		{"name: a\n```\n", "a.yaml:2: ", "Markdown code fence"},
-		{"name: caf\xe9", "a.yaml", "UTF-8"},
+		{"tags: []\nname: caf\xe9\n", "a.yaml:", "save the file as plain text in UTF-8"},
+		{"tags: []\n# caf\xe9 au lait\n", "a.yaml:2: ", "UTF-8"},
+		{"name: ! inputs.dry", "a.yaml:1: ", "a leading !"},
+		{"name: !inputs.dry && ok", "a.yaml:1: ", "a leading !"},
+		{"name: #ops", "a.yaml:1: warning: ", "starts a comment"},
+		{"name: Ticket #12 again", "a.yaml:1: warning: ", "starts a comment"},
+		{"tags:\n- #ops\n- b", "a.yaml:2: ", "item is empty"},
+		{"with: {n: 1,000}", "a.yaml:1: ", "a comma in it needs quotes"},
+		{"with: {text: hi, there, empty: }", "a.yaml:1: ", `"there" has no value`},
+		{"with: {n:1}", "a.yaml:1: ", "a colon needs a space"},
+		{"with:\n  “a”: 1", "a.yaml:2: ", "curly quotes"},
+		{"with:\n  \u00a0\u00a0a: 1", "a.yaml:2: ", "non-breaking space"},
+		{"// note: this\nname: a", "a.yaml:1: ", "does not start a comment"},
+		{"cost: nan", "a.yaml:1: ", "Give a number"},
+		{"cost: 1.000", "a.yaml:1: ", "1 or 1000"},
 	} {
 		_, faults := decode(c.source)
 		if got := faults.Error(); len(faults) != 1 || !strings.HasPrefix(got, c.place) || !strings.Contains(got, c.message) {
@@ -117,6 +133,7 @@ func TestAFilePastALimitIsRefusedOnce(t *testing.T) {
 		"a list within itself":   "with: {a: &a [*a, *a]}",
 		"a merge of itself":      "with: &a {<<: [*a, *a]}",
 		"a part of itself":       "parts: &a [{parts: *a}]",
+		"aliases of templates":   "name: &a '" + strings.Repeat("{{1}}", 1000) + "'\ntags: [" + strings.Repeat("*a,", 10) + "]",
 		"deep":                   "with: {a: " + strings.Repeat("[", 100) + strings.Repeat("]", 100) + "}",
 		"large":                  "name: " + strings.Repeat("x", yamlfile.MaxBytes),
 	} {
@@ -125,4 +142,35 @@ func TestAFilePastALimitIsRefusedOnce(t *testing.T) {
 			t.Errorf("%s: faults are %.300s", name, file.Faults)
 		}
 	}
+}
+
+func TestAMergedKeyCountsAsWritten(t *testing.T) {
+	file := yamlfile.File{Name: "a.yaml"}
+	file.Decode([]byte("parts:\n- &first {tags: }\n- {<<: *first}"), &document{})
+	if second := file.Root().Key("parts").Index(1); !second.Key("tags").Written() || second.Key("name").Written() {
+		t.Error("only tags is written in the second part")
+	}
+}
+
+func TestFaultsAreFewAndShort(t *testing.T) {
+	_, faults := decode("isEnabled: " + strings.Repeat("x", 50_000) + "\ntags: [" + strings.Repeat("[],", 5000) + "]")
+	if text := faults.Error(); len(text) > 10_000 || !strings.Contains(text, "true or false") || !strings.Contains(text, "more faults") {
+		t.Errorf("got %d bytes: %.2000s", len(text), text)
+	}
+}
+
+func FuzzJSONIsReadAsJSON(f *testing.F) {
+	for _, seed := range []string{`1.10`, `"a\/b \ud83d\ude00"`, `{"<<": [null, true, "~"], "#": {}}`, "[\n\t-1e3\n]", `"“a”"`} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		want, err := data.Decode([]byte(text))
+		got, faults := decode(`{"with": {"value": ` + text + `}}`)
+		if err != nil || faults != nil {
+			return
+		}
+		if value, _ := data.Decode([]byte(data.JSON(got.With["value"]))); !data.Equal(value, want) {
+			t.Errorf("%s is read as %s", text, data.JSON(value))
+		}
+	})
 }

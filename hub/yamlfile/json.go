@@ -5,8 +5,7 @@ import (
 	"fmt"
 	"regexp"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"hubbub/hub/data"
 )
 
 // jsonEscape takes every escape in turn, so that the u after an escaped backslash starts none.
@@ -15,10 +14,7 @@ var jsonEscape = regexp.MustCompile(`\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\.`
 // asYAML returns source as UTF-8, and spells out the characters that JSON
 // escapes in two halves, which YAML refuses.
 func asYAML(source []byte) []byte {
-	if text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), source); err == nil {
-		source = text
-	}
-	if !json.Valid(source) {
+	if source = data.UTF8(source); !json.Valid(source) {
 		return source
 	}
 	return jsonEscape.ReplaceAllFunc(source, func(escape []byte) []byte {

@@ -39,6 +39,6 @@ func (f *File) blamePasting(source []byte, into reflect.Type) bool {
 	if !parsed || f.root.Kind != 0 && len(trial.Faults) >= len(f.Faults) {
 		return false
 	}
-	f.Faults = slices.Concat(causes, trial.Faults)
+	f.Faults = slices.Concat(causes[:min(len(causes), maxFaults)], trial.Faults)
 	return true
 }

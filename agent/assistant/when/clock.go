@@ -20,9 +20,9 @@ type clock struct {
 const meridiem = `[ap]\.m\.|[ap]m`
 
 var (
-	clockForm = words(`(?:at (noon|midday|midnight)|(?:at|@) (\d\d?)(?:[:.h](\d\d))?(?: ?(` + meridiem + `)| o['’]?clock)?|(\d\d?)(?:[:.](\d\d))? ?(` + meridiem + `))` +
+	clockForm = words(`(?:at (noon|midday|midnight)|(?:at|@) (\d\d?)(?:[:.h](\d\d)(?::\d\d)?)?(?: ?(` + meridiem + `)| o['’]?clock)?|(\d\d?)(?:[:.](\d\d))? ?(` + meridiem + `))` +
 		`(?: (?:in the|at) (` + partOfDay + `))?((?: ?(?:,|and) (?:at )?\d\d?(?::\d\d)?(?: ?[ap]m)?)*)` +
-		`(?: (?:in )?(utc|gmt|(?:africa|america|asia|atlantic|australia|europe|indian|pacific)/[a-z_/-]+|[ecmp][sd]?t|[cew]es?t|[bij]st|[a-z]+ time))?`)
+		`(?: (?:in )?((?:utc|gmt) ?[+-]\d\d?(?::?\d\d)?|[+-]\d\d:?\d\d|utc|gmt|(?:africa|america|asia|atlantic|australia|europe|indian|pacific)/[a-z_/-]+|[ecmp][sd]?t|[cew]es?t|[bij]st|[a-z]+ time))?`)
 )
 
 func (r *reader) readClock() (c clock, found bool, err error) {

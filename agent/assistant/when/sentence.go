@@ -1,6 +1,7 @@
 package when
 
 import (
+	"bytes"
 	"regexp"
 	"strings"
 )
@@ -29,6 +30,7 @@ func newSentence(text string) *sentence {
 		s.explicit, s.text = true, []byte(text[:at[2]]+"run"+text[at[3]:])
 	}
 	s.open = values.ReplaceAllFunc(s.text, func(value []byte) []byte { return make([]byte, len(value)) })
+	s.open = bytes.ReplaceAll(s.open, []byte("–"), []byte(" - ")) // of the same length
 	for i, c := range s.open {
 		if 'A' <= c && c <= 'Z' { // other letters could change their length
 			s.open[i] = c - 'A' + 'a'

@@ -70,7 +70,7 @@ type reader struct {
 }
 
 var (
-	delayForm = words(`in ((?:half )?(?:an?|\d+(?:\.\d+)?|[a-z]+(?:[- ]five)?) ?(?:` + delayUnit + `)(?: ?(?:and )?(?:a half|\d+ ?(?:` + delayUnit + `)))?)(?: from now)?`)
+	delayForm = words(`in ((?:half )?(?:an?|\d+(?:[.,]\d+)*|[a-z]+(?:[- ]five)?) ?(?:` + delayUnit + `)(?: ?(?:and )?(?:a half|\d+ ?(?:` + delayUnit + `)))?)(?: from now)?`)
 	dayForm   = words(`(?:(for|from|since|until|to|of|on) )?(today|tonight|this (?:morning|afternoon|evening)|(?:the day after )?tomorrow(?: ` + partOfDay + `)?|` +
 		`(?:(?:next|this) )?` + weekday + `(?: ` + partOfDay + `)?|\d{4}-\d\d-\d\d|\d\d?[./]\d\d?(?:[./]\d{4}|\.)?|` +
 		`(?:the )?\d\d?(?:st|nd|rd|th)? (?:of )?` + month + `(?: \d{4})?|` + month + ` \d\d?(?:st|nd|rd|th)?(?:,? \d{4})?)`)
@@ -105,26 +105,26 @@ func (r *reader) read(p *Phrase) (found bool, err error) {
 		p.Words = fmt.Sprintf("%s at %02d:%02d", days.words, c.hour, c.minute)
 		return true, nil
 	}
-	if delay, ok := r.readDelay(); ok {
+	if delay, ok, err := r.readDelay(); ok {
 		p.At, p.Weak = r.now.Add(delay).Truncate(time.Second), !timed && r.takesDate && delay >= 24*time.Hour
 		if timed {
 			p.At = c.on(p.At, r.now.Location())
 		}
-		return true, nil
+		return true, err
 	}
 	return r.readOnce(p, c, timed)
 }
 
-func (r *reader) readDelay() (time.Duration, bool) {
+func (r *reader) readDelay() (delay time.Duration, found bool, err error) {
 	m := r.find(delayForm)
 	if m == nil {
-		return 0, false
+		return 0, false, nil
 	}
-	delay, err := input.ParseDuration(m.groups[1])
-	if err == nil {
-		r.cut(m)
+	if delay, err = input.ParseDuration(m.groups[1]); errors.Is(err, input.ErrWrongKind) {
+		return 0, false, nil
 	}
-	return delay, err == nil
+	r.cut(m)
+	return delay, true, err
 }
 
 func (r *reader) readOnce(p *Phrase, c clock, timed bool) (found bool, err error) {

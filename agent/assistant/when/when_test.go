@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 	_ "time/tzdata"
+
+	"hubbub/hub/schedule/cron"
 )
 
 // asked is a Wednesday.
@@ -25,6 +27,12 @@ func TestTimesAreCutFromTheRequest(t *testing.T) {
 		"on Mondays at 12am":                "0 0 * * 1",
 		"on the 1st of every month at 8am":  "0 8 1 * *",
 		"monthly on the 15th at 8 a.m.":     "0 8 15 * *",
+		"every mon–fri at 9":                "0 9 * * 1-5",
+		"every day at 17:30:00":             "30 17 * * *",
+		"in 1,000 minutes":                  "Thu 11 Mar 2027 at 02:40 EST",
+		"in 1,5 hours":                      "could be 1.5",
+		"at 9am +02:00":                     "which time zone",
+		"tomorrow at 9 UTC+2":               "which time zone",
 		"every evening at 6":                "0 18 * * *",
 		"nightly at 2":                      "0 2 * * *",
 		"every day at 9 in the evening":     "0 21 * * *",
@@ -87,4 +95,28 @@ func TestValuesAreNoTimes(t *testing.T) {
 	if p.Rest != "run the forecast for tomorrow" || p.Words != "on Wed 10 Mar 2027 at 17:00 EST" {
 		t.Errorf("a date input was not left alone: %+v", p)
 	}
+}
+
+func FuzzAPhraseIsATimeToComeOrAProblem(f *testing.F) {
+	for _, seed := range []string{
+		"run x every mon-fri at 9:30pm", "schedule x on the 1st of every month at noon utc", "x every 15 minutes on weekends",
+		"x in 2 days at 8 note='at 5'", "x tonight at 2 Europe/Berlin", "x on 3 March 2028 at 7 in the evening",
+	} {
+		f.Add(seed, false)
+	}
+	f.Fuzz(func(t *testing.T, text string, takesDate bool) {
+		now := asked(t)
+		p, found := Find(text, now, takesDate)
+		if !found || p.Problem != nil {
+			return
+		}
+		if _, err := cron.Parse(p.Cron); err != nil && (p.Cron != "" || !p.At.After(now)) {
+			t.Errorf("%q is read as %+v: %v", text, p, err)
+		}
+		for word := range strings.FieldsSeq(p.Rest) {
+			if !strings.Contains(text, strings.TrimPrefix(word, "run")) { // which replaces "schedule"
+				t.Errorf("%q leaves %q, which was not in it", text, word)
+			}
+		}
+	})
 }

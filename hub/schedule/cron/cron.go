@@ -12,6 +12,8 @@ import (
 	"time"
 
 	robfig "github.com/robfig/cron/v3"
+
+	"hubbub/hub/input"
 )
 
 // Cron is a parsed expression.
@@ -22,22 +24,55 @@ type Cron struct {
 
 // Parse reads five fields, or a descriptor such as @daily or @every 10m.
 func Parse(source string) (Cron, error) {
-	fields := strings.Fields(strings.ToLower(source))
-	c := Cron{source: strings.Join(fields, " ")}
+	c := Cron{source: strings.Join(strings.Fields(strings.ToLower(source)), " ")}
 	if strings.Contains(c.source, "tz=") {
 		return c, errors.New("a time zone does not go in cron: give it as timezone")
 	}
-	if len(fields) == 5 {
-		fields[4] = toSeven.ReplaceAllStringFunc(fields[4], spellOutWeekdays)
-	}
 	var err error
-	if c.times, err = robfig.ParseStandard(strings.Join(fields, " ")); err != nil {
+	if pace, ok := strings.CutPrefix(c.source, "@every "); ok {
+		c.times, err = every(pace)
+	} else {
+		c.times, err = parseFields(c.source)
+	}
+	if err != nil {
 		return c, fmt.Errorf(`%q is not a cron expression (%w): give minute, hour, day, month and weekday, as in "0 9 * * mon-fri"`, source, err)
 	}
 	if c.Next(time.Now(), time.UTC).IsZero() {
 		return c, fmt.Errorf("%q names a day that never comes: check the day and the month", source)
 	}
 	return c, nil
+}
+
+func every(text string) (robfig.Schedule, error) {
+	pace, err := input.ParseDuration(text)
+	if err == nil && pace < time.Second {
+		err = errors.New("@every takes a second or more")
+	}
+	return robfig.Every(pace), err
+}
+
+var (
+	plainMarks = strings.NewReplacer("–", "-", "‑", "-", ", ", ",")
+	longName   = regexp.MustCompile(`\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|january|february|march|april|june|july|august|september|october|november|december)\b`)
+	// Sunday ends a range as 7, where the library knows it only as 0.
+	dayNumbers = strings.NewReplacer("sun-sun", "0", "-sun", "-7", "sun", "0", "mon", "1", "tue", "2", "wed", "3", "thu", "4", "fri", "5", "sat", "6")
+	stepSize   = regexp.MustCompile(`/(\d+)`)
+)
+
+func parseFields(source string) (robfig.Schedule, error) {
+	fields := strings.Fields(longName.ReplaceAllStringFunc(plainMarks.Replace(source), func(name string) string { return name[:3] }))
+	if len(fields) != 5 {
+		return robfig.ParseStandard(strings.Join(fields, " "))
+	}
+	for i, size := range []int{60, 24, 31, 12, 7} {
+		for _, match := range stepSize.FindAllStringSubmatch(fields[i], -1) {
+			if step, _ := strconv.Atoi(match[1]); step > size { // */90 would fire every hour
+				return nil, fmt.Errorf("a step in that field is %d at most; for a longer pace, write as in @every 90m", size)
+			}
+		}
+	}
+	fields[4] = toSeven.ReplaceAllStringFunc(dayNumbers.Replace(fields[4]), spellOutWeekdays)
+	return robfig.ParseStandard(strings.Join(fields, " "))
 }
 
 // toSeven matches the weekdays that end in Sunday as 7, which the library refuses.

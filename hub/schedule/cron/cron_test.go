@@ -1,6 +1,7 @@
 package cron
 
 import (
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -37,9 +38,43 @@ func TestOccurrences(t *testing.T) {
 func TestFaults(t *testing.T) {
 	for source, want := range map[string]string{
 		"TZ=": "timezone", "CRON_TZ=UTC": "timezone", "0 0 30 2 *": "never comes", "": "not a cron", "61 * * * *": "not a cron", "0 9 * * 17": "not a cron",
+		"*/90 * * * *": "60 at most", "@every 0s": "a second or more", "@every -5m": "negative",
 	} {
 		if _, err := Parse(source); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", source, err, want)
 		}
 	}
+}
+
+func TestOtherSpellings(t *testing.T) {
+	for written, clean := range map[string]string{
+		"0 9 * * Monday–Friday": "0 9 * * 1-5", "0 9 * * sat-sun": "0 9 * * 0,6", "0 9 * * sun-tue": "0 9 * * 0-2",
+		"0 9, 17 1 January *": "0 9,17 1 1 *", "@every 1 day": "@every 24h",
+	} {
+		got, err := Parse(written)
+		if want, _ := Parse(clean); err != nil || !reflect.DeepEqual(got.times, want.times) {
+			t.Errorf("%q is not %q: %v", written, clean, err)
+		}
+	}
+}
+
+func FuzzOccurrencesMoveOn(f *testing.F) {
+	for _, seed := range []string{"30 2 * * *", "*/20 * * * sat-sun", "0 0 29 feb *", "@weekly", "@every 90m", "0 1-3 8-14 3,11 5-7/2"} {
+		f.Add(seed, uint32(1805000000))
+	}
+	zone, err := time.LoadLocation("America/New_York")
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Fuzz(func(t *testing.T, source string, seconds uint32) {
+		c, err := Parse(source)
+		if err != nil {
+			return
+		}
+		after := time.Unix(int64(seconds%3_900_000_000), 0) // short of 2100, which is no leap year
+		again, err := Parse(c.String())
+		if next := c.Next(after, zone); err != nil || !next.After(after) || !next.Equal(again.Next(after, zone)) {
+			t.Errorf("%q: after %v comes %v, %v", source, after, next, err)
+		}
+	})
 }
