@@ -14,7 +14,6 @@ import (
 
 	"hubbub/guardrails"
 	"hubbub/hub/action"
-	"hubbub/hub/builtin"
 	"hubbub/hub/data"
 	"hubbub/hub/yamlfile"
 )
@@ -22,6 +21,7 @@ import (
 const (
 	maxRecipients = 100 // what every server must take
 	maxSubject    = 900
+	maxAttached   = 8 << 20
 )
 
 // email is `email.send`, over the SMTP connections by name.
@@ -101,7 +101,7 @@ func (e email) Run(ctx context.Context, call action.Call) (action.Result, error)
 	if err != nil {
 		return action.Result{}, guardrails.Errorf(guardrails.Configuration, "The email was not sent: %v.", err)
 	}
-	message, err := compose(ctx, server.From, call)
+	message, err := compose(server.From, call)
 	if err != nil {
 		return action.Result{}, guardrails.Errorf(guardrails.Validation, "The email was not sent: %s.", strings.TrimSuffix(err.Error(), "."))
 	}
@@ -111,7 +111,7 @@ func (e email) Run(ctx context.Context, call action.Call) (action.Result, error)
 	return action.Result{Output: data.Object{"messageId": message.GetMessageID()}}, nil
 }
 
-func compose(ctx context.Context, from string, call action.Call) (*mail.Msg, error) {
+func compose(from string, call action.Call) (*mail.Msg, error) {
 	message := mail.NewMsg(mail.WithNoDefaultUserAgent())
 	to, toErr := recipients(call, "to")
 	cc, ccErr := recipients(call, "cc")
@@ -123,12 +123,11 @@ func compose(ctx context.Context, from string, call action.Call) (*mail.Msg, err
 	message.Subject(prose(call.Text("subject"), maxSubject))
 	message.SetBodyString(mail.TypeTextPlain, call.Text("body"))
 
-	// chat.post only describes a message, and so reads files by the same rules as a post's.
-	post, err := builtin.Actions(nil)["chat.post"].Run(ctx, action.Call{With: data.Object{"files": call.With["files"]}, Scratch: call.Scratch})
+	files, err := call.Files("files", maxAttached)
 	if err != nil {
 		return nil, err
 	}
-	for _, file := range post.Post.Files {
+	for _, file := range files {
 		message.AttachReadSeeker(prose(file.Name, maxTitle), bytes.NewReader(file.Content))
 	}
 	return message, nil

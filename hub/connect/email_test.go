@@ -158,8 +158,8 @@ func TestMailThatFailsSaysWhetherItWent(t *testing.T) {
 	}{
 		{`{"to": "a@example.com\r\nBcc: eve@example.com"}`, "not an address", guardrails.Validation, 0},
 		{`{"to": []}`, "needs an address", guardrails.Validation, 0},
-		{`{"to": "a@example.com", "files": ["../private"]}`, "cannot be attached", guardrails.Validation, 0},
-		{`{"to": "a@example.com", "files": ["link"]}`, "cannot be attached", guardrails.Validation, 0},
+		{`{"to": "a@example.com", "files": ["../private"]}`, "cannot be read", guardrails.Validation, 0},
+		{`{"to": "a@example.com", "files": ["link"]}`, "cannot be read", guardrails.Validation, 0},
 		{`{"to": "a@example.com", "connection": "mial"}`, `"mail"`, guardrails.Configuration, 0},
 		{`{"to": ["a@example.com", "nobody@example.com"]}`, "nobody got it", guardrails.Validation, 0},
 		{`{"to": "busy@example.com"}`, "451", guardrails.UpstreamTool, 0},

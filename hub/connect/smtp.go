@@ -16,6 +16,7 @@ import (
 
 	"hubbub/guardrails"
 	"hubbub/hub/builtin"
+	"hubbub/store"
 )
 
 // The values of `tls`.
@@ -62,6 +63,9 @@ func (m mailer) send(ctx context.Context, messages ...*mail.Msg) error {
 		return m.unopened(err)
 	}
 	defer client.Close()
+	if err := store.LeaseOf(ctx).Err(); err != nil { // the node may have stalled while it dialled
+		return err
+	}
 	err = client.Send(messages...)
 	refusal, ok := errors.AsType[*mail.SendError](err)
 	switch {
