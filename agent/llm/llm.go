@@ -31,6 +31,9 @@ type Request struct {
 
 	Temperature *Temperature // nil leaves it to the provider
 	WebSearch   *WebSearch   // the provider's own
+
+	// Encoded, if set, is shared by the requests of one conversation with one model, one at a time.
+	Encoded *Memo[Items]
 }
 
 // Temperature is how freely a model picks its words, from 0 to 2.

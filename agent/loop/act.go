@@ -2,6 +2,7 @@ package loop
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -11,24 +12,26 @@ import (
 	"hubbub/hub/data"
 )
 
-// act makes a reply's calls, one at a time. Each has a result, however this ends.
-func (a *agent) act(ctx context.Context, calls []llm.Call) error {
-	first := len(a.messages)
+// expect gives each of a reply's calls a result, however the work ends.
+func (a *agent) expect(calls []llm.Call) {
+	a.calls, a.made = calls, 0
 	for _, c := range calls {
 		a.messages = append(a.messages, llm.Message{Role: llm.ToolResult, CallID: c.ID, Text: notRun, Failed: true})
 	}
-	for i, c := range calls {
-		if a.limits.beforeCall(a.used) != (stop{}) {
-			break
-		}
+}
+
+// act makes the calls that are left, one at a time.
+func (a *agent) act(ctx context.Context) error {
+	for ; a.made < len(a.calls) && a.limits.beforeCall(a.used) == (stop{}); a.made++ {
 		// The model's own ids need not be unique.
-		outcome, err := a.use(ctx, fmt.Sprintf("call-%d-%d", a.replies, i+1), c)
+		outcome, err := a.use(ctx, fmt.Sprintf("call-%d-%d", a.replies, a.made+1), a.calls[a.made])
 		if err != nil {
 			return err
 		}
-		result := &a.messages[first+i]
+		result := &a.messages[len(a.messages)-len(a.calls)+a.made]
 		result.Text, result.Failed = resultText(outcome), outcome.Failure != nil
 	}
+	a.calls, a.made = nil, 0
 	return nil
 }
 
@@ -49,7 +52,9 @@ func (a *agent) use(ctx context.Context, id string, c llm.Call) (action.Outcome,
 		ID: id, Tool: o.Tool, Chosen: chosen, Set: o.fixed(a.grants),
 		AllowHosts: a.call.List("allowHosts"), Scope: a.scope, MaxWait: a.maxWait,
 	})
-	a.used.count(c.Name, chosen, outcome)
+	if err == nil {
+		a.used.count(c.Name, chosen, outcome)
+	}
 	return outcome, err
 }
 
@@ -66,11 +71,14 @@ func (a *agent) invoke(ctx context.Context, shown *toolCall, invocation action.I
 	n := len(a.record.entries)
 	a.add(entry{Kind: called, Call: shown})
 	if a.record.live {
-		if err := a.record.publish(); err != nil {
+		if err := a.record.publish(a.call.Host); err != nil {
 			return action.Outcome{}, err
 		}
 	}
 	outcome, err := a.call.Host.Invoke(ctx, invocation)
+	if errors.Is(err, action.ErrSuspended) {
+		a.record.rewind(n)
+	}
 	if err != nil {
 		shown.Status = failed
 		return outcome, err
@@ -81,5 +89,5 @@ func (a *agent) invoke(ctx context.Context, shown *toolCall, invocation action.I
 		return outcome, nil
 	}
 	a.record.shown = min(a.record.shown, n)
-	return outcome, a.record.publish()
+	return outcome, a.record.publish(a.call.Host)
 }

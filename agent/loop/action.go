@@ -3,6 +3,7 @@
 // It is written as a replay. A model's reply is journalled before it is acted
 // on, and the engine journals each tool call, so a step that is run again after
 // a wait or a crash takes the same path, at no cost, to where it left off.
+// A process that still knows where an agent waited replays only from there.
 package loop
 
 import (
@@ -11,19 +12,37 @@ import (
 	"maps"
 	"slices"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"hubbub/agent/models"
 	"hubbub/guardrails"
 	"hubbub/hub/action"
 	"hubbub/hub/data"
+	"hubbub/store"
 )
 
 // Name is what automations call the action.
 const Name = "ai.agent"
 
-type agentAction struct{ models *models.Set }
+// maxParked bounds the memory that waiting agents take. The others are replayed from their start.
+const maxParked = 32
+
+type agentAction struct {
+	models *models.Set
+	parked *lru.Cache[string, parked]
+}
+
+// parked is an agent that waits for a call.
+type parked struct {
+	course
+	sent *models.Sent
+}
 
 // New returns the action.
-func New(set *models.Set) action.Action { return agentAction{set} }
+func New(set *models.Set) action.Action {
+	waiting, _ := lru.New[string, parked](maxParked) // fails only for a size below 1
+	return agentAction{set, waiting}
+}
 
 func (agentAction) Describe() action.Description {
 	return action.Description{
@@ -44,15 +63,23 @@ func (agentAction) Describe() action.Description {
 }
 
 func (act agentAction) Run(ctx context.Context, call action.Call) (action.Result, error) {
-	a := &agent{call: call, record: record{host: call.Host}}
-	err := a.prepare(act.models)
-	if err == nil {
-		err = a.run(ctx)
+	a := &agent{call: call}
+	if err := a.prepare(act.models); err != nil {
+		return action.Result{Output: a.output(err)}, err
 	}
-	if errors.Is(err, action.ErrSuspended) {
-		return action.Result{}, err
+	// A journal only grows, so this is a true beginning of it even if another node has gone on since.
+	key := store.Key(call.ID, call.Text("provider"), call.Text("model"))
+	if earlier, ok := act.parked.Peek(key); ok && act.parked.Remove(key) {
+		a.course, a.worker.Sent = earlier.course, earlier.sent
 	}
-	return action.Result{Output: a.output(err)}, err
+	err := call.Batch(func() error { return a.run(ctx) })
+	if !errors.Is(err, action.ErrSuspended) {
+		return action.Result{Output: a.output(err)}, err
+	}
+	if a.calls != nil && !errors.Is(err, action.ErrUnsaved) {
+		act.parked.Add(key, parked{a.course, a.worker.Sent})
+	}
+	return action.Result{}, err
 }
 
 func (a *agent) prepare(set *models.Set) (err error) {

@@ -20,7 +20,7 @@ func (a *agent) ask(ctx context.Context, model *models.Session, request llm.Requ
 	if replayed {
 		a.record.replayed(len(a.record.entries))
 	} else if err == nil {
-		if err = a.record.publish(); err == nil {
+		if err = a.record.publish(a.call.Host); err == nil {
 			reply, err = model.Complete(ctx, request)
 		}
 	}

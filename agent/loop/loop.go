@@ -21,21 +21,29 @@ const (
 	transcriptKey = "transcript"
 )
 
-// agent is one run of the step, from its start. All that it holds follows from
-// the step's arguments and its journal.
+// agent is one attempt at the step.
 type agent struct {
 	options
 	call  action.Call
 	scope string
 	// The reviewer is the worker without web search, for the requests that have no tools.
 	worker, reviewer *models.Session
+	course
+}
 
+// course is how far the work has got. All of it follows from the step's
+// arguments and its journal, and it holds none of the former, which may be secret.
+type course struct {
+	prompt   llm.Message
 	offers   []offer
 	messages []llm.Message
-	record   record
-	used     progress
-	replies  int
-	reviews  int
+	// calls are those of the last reply, of which the first `made` are over.
+	calls   []llm.Call
+	made    int
+	record  record
+	used    progress
+	replies int
+	reviews int
 
 	stopped    stop
 	sources    []llm.Source
@@ -51,14 +59,15 @@ type opening struct {
 }
 
 func (a *agent) run(ctx context.Context) error {
-	start, err := a.open(ctx)
-	if err != nil {
-		return err
+	if a.messages == nil {
+		start, err := a.open(ctx)
+		if err != nil {
+			return err
+		}
+		a.prompt = llm.Message{Role: llm.User, Text: start.Prompt}
+		a.offers, a.messages = start.Offers, append(slices.Clip(start.Past), a.prompt)
+		a.note(prompted, start.Prompt)
 	}
-	prompt := llm.Message{Role: llm.User, Text: start.Prompt}
-	a.offers, a.messages = start.Offers, append(slices.Clip(start.Past), prompt)
-	a.note(prompted, start.Prompt)
-
 	result, err := a.work(ctx)
 	if err == nil {
 		a.note(resolved, result)
@@ -71,10 +80,10 @@ func (a *agent) run(ctx context.Context) error {
 	if err := cmp.Or(err, a.call.Host.Save(transcriptKey, keepsake(a.call.Host.Mask(a.goal), a.messages))); err != nil {
 		return err
 	}
-	if err := a.record.publish(); err != nil {
+	if err := a.record.publish(a.call.Host); err != nil {
 		return err
 	}
-	return a.worker.Remember(ctx, prompt, llm.Message{Role: llm.Assistant, Text: result})
+	return a.worker.Remember(ctx, a.prompt, llm.Message{Role: llm.Assistant, Text: result})
 }
 
 func (a *agent) open(ctx context.Context) (start opening, err error) {
@@ -106,6 +115,9 @@ func (a *agent) open(ctx context.Context) (start opening, err error) {
 // work goes round until there is an answer that passes review, or a reason to stop.
 func (a *agent) work(ctx context.Context) (result string, err error) {
 	for {
+		if err := a.act(ctx); err != nil {
+			return "", err
+		}
 		if a.stopped = a.limits.beforeRound(a.used); a.stopped != (stop{}) {
 			return a.resolve(ctx)
 		}
@@ -117,9 +129,7 @@ func (a *agent) work(ctx context.Context) (result string, err error) {
 		a.messages = append(a.messages, said)
 		if len(said.Calls) > 0 {
 			a.note(thought, said.Text)
-			if err := a.act(ctx, said.Calls); err != nil {
-				return "", err
-			}
+			a.expect(said.Calls)
 			continue
 		}
 

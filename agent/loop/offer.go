@@ -24,6 +24,8 @@ type offer struct {
 	Alias       string          `json:"alias"` // the model's name for it
 	Description string          `json:"description,omitempty"`
 	Schema      json.RawMessage `json:"schema"`
+	// Renamed holds the true name of each property that the model knows by another.
+	Renamed map[string]string `json:"renamed,omitempty"`
 
 	Tool   string   `json:"tool"`
 	Type   callType `json:"type"`
@@ -65,7 +67,9 @@ func gather(ctx context.Context, host action.Host, grants []grant, scoped bool) 
 			if err != nil {
 				return nil, err
 			}
-			o.Grant, o.Alias = i, alias(tool.Name, offers)
+			o.Grant, o.Alias = i, alias(tool.Name, func(name string) bool {
+				return slices.ContainsFunc(offers, func(o offer) bool { return o.Alias == name })
+			})
 			offers = append(offers, o)
 		}
 	}
@@ -114,15 +118,15 @@ func (g grant) offer(tool action.Tool) (offer, error) {
 			o.Fixed = append(o.Fixed, name)
 		}
 	}
-	o.Schema = s.without(o.Hidden)
+	o.Schema, o.Renamed = s.without(o.Hidden)
 	return o, nil
 }
 
-// alias names a tool in a way that every API takes and no earlier offer has.
-func alias(tool string, earlier []offer) string {
-	safe := llm.SafeName(tool)
+// alias respells a name in a way that every API takes and that is not taken.
+func alias(original string, taken func(string) bool) string {
+	safe := llm.SafeName(original)
 	name := safe
-	for n := 2; slices.ContainsFunc(earlier, func(o offer) bool { return o.Alias == name }); n++ {
+	for n := 2; taken(name); n++ {
 		name = fmt.Sprintf("%.60s_%d", safe, n)
 	}
 	return name
@@ -133,6 +137,7 @@ func alias(tool string, earlier []offer) string {
 func (o offer) permitted(arguments data.Object) data.Object {
 	chosen := data.Object{}
 	for name, value := range arguments {
+		name = cmp.Or(o.Renamed[name], name)
 		if !slices.ContainsFunc(o.Hidden, func(hidden string) bool { return strings.EqualFold(hidden, name) }) {
 			chosen[name] = value
 		}

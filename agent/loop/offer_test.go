@@ -12,18 +12,20 @@ import (
 )
 
 func TestWhichToolsAreOffered(t *testing.T) {
-	for with, want := range map[string]string{
-		``:                                      `null`,
-		`tools: [http, http, "ht*"]`:            `["http"]`,
-		`tools: ["ticket*"]`:                    `["tickets_create", "tickets_list", "tickets_list_2"]`,
-		`tools: ["[as]*"]`:                      `["automation_deploy", "shell"]`,
-		`tools: "[as]*", agentFileScopeRoot: .`: `["automation_deploy"]`,
-		`tools: [{tool: http, set: {url: /a}}, {tool: http, set: {url: /b}}, http]`: `["http", "http_2"]`,
-	} {
-		r := newRig(t, "goal: Go, verify: false, "+with, say("Done."))
-		r.run()
-		wantJSON(t, lastRequest(r.model).Tools, want)
-	}
+	onEachProvider(t, func(t *testing.T, newRig rigMaker) {
+		for with, want := range map[string]string{
+			``:                                      `null`,
+			`tools: [http, http, "ht*"]`:            `["http"]`,
+			`tools: ["ticket*"]`:                    `["tickets_create", "tickets_list", "tickets_list_2"]`,
+			`tools: ["[as]*"]`:                      `["automation_deploy", "shell"]`,
+			`tools: "[as]*", agentFileScopeRoot: .`: `["automation_deploy"]`,
+			`tools: [{tool: http, set: {url: /a}}, {tool: http, set: {url: /b}}, http]`: `["http", "http_2"]`,
+		} {
+			r := newRig(t, "goal: Go, verify: false, "+with, say("Done."))
+			r.run()
+			wantJSON(t, lastRequest(r.model).Tools, want)
+		}
+	})
 }
 
 func TestTheModelNeitherSeesNorSetsTheAuthorsProperties(t *testing.T) {
@@ -51,15 +53,30 @@ func TestTheModelNeitherSeesNorSetsTheAuthorsProperties(t *testing.T) {
 		["tickets.list", {}, {}, "MCP"], ["automation.deploy", {}, {}, "FLOW"]]`)
 }
 
+func TestOtherSystemsSchemasSuitEveryAPI(t *testing.T) {
+	onEachProvider(t, func(t *testing.T, newRig rigMaker) {
+		r := newRig(t, "goal: Go, verify: false, tools: [{tool: api.find, set: {site: a}}]",
+			callTool("api_find", `{"_top_2": 5, "_top": 1, "filter_id_": [7], "site": "b"}`), say("Done."))
+		r.tools = []action.Tool{{Name: "api.find", Description: action.Description{Schema: json.RawMessage(`{
+			"allOf": [{"$ref": "#/$defs/page"}, {"properties": {"site": {}}}], "oneOf": [{"properties": {"filter[id]": {"type": "array"}}}, {}],
+			"$defs": {"page": {"properties": {"$top": {"type": "integer"}, "_top": {}}, "required": ["$top"]}}}`)}}}
+		r.run()
+		wantJSON(t, []any{r.made[0].Chosen, r.made[0].Set}, `[{"$top": 5, "_top": 1, "filter[id]": [7]}, {"site": "a"}]`)
+		wantParts(t, string(lastRequest(r.model).Body), `"required":["_top_2"]`, `{"items":{},"type":"array"}`)
+	})
+}
+
 func TestBadCallsAreFailedResults(t *testing.T) {
-	r := newRig(t, "goal: Go, tools: [http], verify: false",
-		callTool("shell", `{"run": "true"}`).CallTool("http", `{"url": `).CallTool("http", `["/a"]`), say("Sorry."))
-	wantFields(t, r.run(), "result: Sorry., toolsCalled: []")
-	told := toolResults(r.model)
-	wantParts(t, told[0], "Error: ", "No tool named")
-	wantParts(t, told[1], "Error: ", "one JSON object")
-	wantParts(t, told[2], "Error: ", "one JSON object")
-	wantJSON(t, r.made, "null")
+	onEachProvider(t, func(t *testing.T, newRig rigMaker) {
+		r := newRig(t, "goal: Go, tools: [http], verify: false",
+			callTool("shell", `{"run": "true"}`).CallTool("http", `{"url": `).CallTool("http", `["/a"]`), say("Sorry."))
+		wantFields(t, r.run(), "result: Sorry., toolsCalled: []")
+		told := toolResults(r.model)
+		wantParts(t, told[0], "Error: ", "No tool named")
+		wantParts(t, told[1], "Error: ", "one JSON object")
+		wantParts(t, told[2], "Error: ", "one JSON object")
+		wantJSON(t, r.made, "null")
+	})
 }
 
 func TestMistakesFailBeforeTheModelIsAsked(t *testing.T) {
@@ -73,12 +90,25 @@ func TestMistakesFailBeforeTheModelIsAsked(t *testing.T) {
 		newRig(t, "goal: Go, "+with).fail(guardrails.Configuration, want)
 	}
 
-	r := newRig(t, `goal: Go, tools: "api.*"`)
-	r.tools = nil
-	for i := range 129 {
-		r.tools = append(r.tools, action.Tool{Name: fmt.Sprint("api.", i)})
-	}
-	r.fail(guardrails.Configuration, "more than 128 tools")
+}
+
+func TestTheLimitOnTools(t *testing.T) {
+	onEachProvider(t, func(t *testing.T, newRig rigMaker) {
+		for _, count := range []int{128, 129, 20_000} {
+			r := newRig(t, `goal: Go, verify: false, tools: "api.*"`)
+			r.tools = nil
+			for i := range count {
+				r.tools = append(r.tools, action.Tool{Name: fmt.Sprint("api.", i)})
+			}
+			if count > 128 {
+				r.fail(guardrails.Configuration, "more than 128 tools")
+				continue
+			}
+			r.model.Script(say("Done."))
+			r.run()
+			wantJSON(t, len(lastRequest(r.model).Tools), "128")
+		}
+	})
 }
 
 func TestCheck(t *testing.T) {

@@ -115,7 +115,6 @@ func (e entry) line() string {
 
 // record is the one account of the agent's work.
 type record struct {
-	host    action.Host
 	entries []entry
 	// shown counts the entries that have been published as they now stand,
 	// whether by this run of the step or by an earlier one.
@@ -132,11 +131,14 @@ func (r *record) replayed(n int) {
 	}
 }
 
+// rewind takes back the nth entry, whose call is to be made when the step goes on.
+func (r *record) rewind(n int) { r.entries, r.shown, r.live = r.entries[:n], min(r.shown, n), false }
+
 // publish ends the replay, and shows what people have not seen.
-func (r *record) publish() error {
+func (r *record) publish(host action.Host) error {
 	for r.live = true; r.shown < len(r.entries); r.shown++ {
 		e := r.entries[r.shown]
-		if err := r.host.Publish(r.shown, e.line(), object(e)); err != nil {
+		if err := host.Publish(r.shown, e.line(), object(e)); err != nil {
 			return err
 		}
 	}

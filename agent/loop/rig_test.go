@@ -50,6 +50,7 @@ var toolbox = []action.Tool{
 type rig struct {
 	t      *testing.T
 	model  *fakemodel.Server
+	set    *models.Set
 	agent  action.Action
 	call   action.Call
 	tools  []action.Tool
@@ -60,6 +61,19 @@ type rig struct {
 	made           []action.Invocation
 	published      []data.Object
 	lines          []string // of every Publish
+}
+
+// A rigMaker makes a rig on one type of provider.
+type rigMaker func(t *testing.T, with string, replies ...fakemodel.Reply) *rig
+
+func onEachProvider(t *testing.T, test func(*testing.T, rigMaker)) {
+	for _, providerType := range []string{"compatible", "openai", "anthropic"} {
+		t.Run(providerType, func(t *testing.T) {
+			test(t, func(t *testing.T, with string, replies ...fakemodel.Reply) *rig {
+				return rigOn(t, providerType, with, replies...)
+			})
+		})
+	}
 }
 
 func newRig(t *testing.T, with string, replies ...fakemodel.Reply) *rig {
@@ -74,10 +88,11 @@ func rigOn(t *testing.T, providerType, with string, replies ...fakemodel.Reply) 
 	must(t, err)
 	db, err := bolt.Open(filepath.Join(t.TempDir(), "hubbub.db"))
 	must(t, err)
-	r.agent = loop.New(&models.Set{
+	r.set = &models.Set{
 		Models: map[string]llm.Model{"main": model}, Configs: map[string]provider.Config{"main": config},
 		DefaultProvider: "main", DefaultModel: "small", Store: db,
-	})
+	}
+	r.agent = loop.New(r.set)
 	r.call = action.Call{With: parse(t, with), Dir: t.TempDir(), ID: "first", Requester: "ana", Host: r}
 	r.answer = func(in action.Invocation) (action.Outcome, error) {
 		return action.Outcome{Output: data.Object{"got": map[string]any(in.Chosen)}}, nil
@@ -176,7 +191,7 @@ func (*rig) Allowance() (int, error)  { return 8000, nil }
 func (*rig) Spend(int, float64) error { return nil }
 func (*rig) Mask(text string) string  { return strings.ReplaceAll(text, secret, "[secret]") }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

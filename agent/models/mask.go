@@ -12,14 +12,13 @@ import (
 type masker func(string) string
 
 // request also puts each message's research ahead of it, where the model first saw it.
-func (mask masker) request(r llm.Request) llm.Request {
-	var messages []llm.Message
-	for _, m := range r.Messages {
+func (mask masker) request(r llm.Request, masked *llm.Memo[[]llm.Message]) llm.Request {
+	messages := slices.Concat(masked.Map(r.Messages, func(m llm.Message) (all []llm.Message) {
 		for _, searched := range m.Research {
-			messages = append(messages, mask.message(searched))
+			all = append(all, mask.message(searched))
 		}
-		messages = append(messages, mask.message(m))
-	}
+		return append(all, mask.message(m))
+	})...)
 	r.System, r.Messages, r.Tools = mask(r.System), messages, slices.Clone(r.Tools)
 	for i, t := range r.Tools {
 		r.Tools[i].Description, r.Tools[i].Parameters = mask(t.Description), mask.json(t.Parameters)

@@ -47,7 +47,11 @@ func (s *Session) History(ctx context.Context) ([]llm.Message, error) {
 		return nil, nil
 	}
 	var turns []turn
-	if _, err := store.Begin(ctx, s.set.Store).Get(key, &turns); err != nil {
+	err := s.call.Persist(func() error {
+		_, err := store.Begin(ctx, s.set.Store).Get(key, &turns)
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
 	var history []llm.Message
@@ -66,7 +70,7 @@ func (s *Session) Remember(ctx context.Context, messages ...llm.Message) error {
 		return nil
 	}
 	added := turn{Call: s.call.ID, Messages: s.memorable(messages)}
-	return store.Update(ctx, s.set.Store, func(tx *store.Tx) error {
+	add := func(tx *store.Tx) error {
 		var turns []turn
 		if _, err := tx.Get(key, &turns); err != nil {
 			return err
@@ -78,7 +82,8 @@ func (s *Session) Remember(ctx context.Context, messages ...llm.Message) error {
 		}
 		tx.Put(key, trim(turns))
 		return nil
-	})
+	}
+	return s.call.Persist(func() error { return store.Update(ctx, s.set.Store, add) })
 }
 
 // memorable keeps what any provider can read, without secrets. Of a turn that

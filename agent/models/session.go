@@ -32,8 +32,17 @@ var Params = []action.Param{
 	{Name: "model", AuthorOnly: true, About: "The model's name; by default the assistant's."},
 }
 
+// Sent is a conversation as it was masked and encoded, so that each message is only once.
+type Sent struct {
+	masked  llm.Memo[[]llm.Message]
+	encoded llm.Memo[llm.Items]
+}
+
 // Session is one call's use of one model.
 type Session struct {
+	// Sent may be taken over from an earlier Session of the same call.
+	Sent *Sent
+
 	set    *Set
 	call   action.Call
 	model  llm.Model
@@ -59,7 +68,7 @@ func (s *Set) Open(call action.Call) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Session{set: s, call: call, model: model, name: name, prices: s.Configs[entry].Prices, search: search}, nil
+	return &Session{Sent: new(Sent), set: s, call: call, model: model, name: name, prices: s.Configs[entry].Prices, search: search}, nil
 }
 
 // WantsSources reports whether the step asked for the sources of its web search.
@@ -92,8 +101,8 @@ func (s *Session) ask(ctx context.Context, r llm.Request) (llm.Reply, error) {
 	if most > 0 {
 		r.MaxTokens = min(cmp.Or(r.MaxTokens, most), most)
 	}
-	r.Model = s.name
-	reply, err := s.model.Complete(ctx, masker(s.call.Host.Mask).request(r))
+	r.Model, r.Encoded = s.name, &s.Sent.encoded
+	reply, err := s.model.Complete(ctx, masker(s.call.Host.Mask).request(r, &s.Sent.masked))
 	if err != nil {
 		return llm.Reply{}, err
 	}

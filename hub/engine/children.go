@@ -67,7 +67,15 @@ type childRecord struct {
 }
 
 // runChild starts the child and suspends, and on the next call collects its result.
-func (h *host) runChild(ctx context.Context, id string, inputs data.Object) (action.Result, error) {
+func (h *host) runChild(ctx context.Context, id string, inputs data.Object) (result action.Result, err error) {
+	err = h.Persist(func() (err error) {
+		result, err = h.tendChild(ctx, id, inputs)
+		return err
+	})
+	return result, err
+}
+
+func (h *host) tendChild(ctx context.Context, id string, inputs data.Object) (action.Result, error) {
 	key, try := h.key(h.id, "child", ""), fmt.Sprint(h.run.Round(), ".", h.run.Current.Attempts)
 	awaitChild := func(childID string, start suspension) (action.Result, error) {
 		return action.Result{}, h.suspendFor(func(tx *store.Tx, r *run.Run) error {

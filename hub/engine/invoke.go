@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"net/url"
-	"slices"
 	"strings"
 	"time"
 
@@ -29,20 +27,12 @@ type callRecord struct {
 	Outcome  *action.Outcome `json:"outcome,omitempty"`
 }
 
-// An invocation is a call on its way through the gate.
-type invocation struct {
-	action.Invocation
-	record callRecord
-	tool   action.Action
-	about  action.Description
-	with   data.Object
-	edited data.Object
-}
-
 // errDeclined marks what the model should hear of, rather than what ends the step.
 type errDeclined struct{ failure *guardrails.Error }
 
 func (e errDeclined) Error() string { return e.failure.Message }
+
+func (e errDeclined) Unwrap() error { return e.failure }
 
 func decline(err error) error {
 	if failure, ok := guardrails.AsError(err); ok && !failure.Retryable && failure.Type != guardrails.BudgetExceeded {
@@ -53,7 +43,7 @@ func decline(err error) error {
 
 func (h *host) Invoke(ctx context.Context, chosen action.Invocation) (action.Outcome, error) {
 	in := &invocation{Invocation: chosen}
-	if _, err := h.reads().Get(h.key(h.id, "call", in.ID), &in.record); err != nil {
+	if _, err := h.get(h.key(h.id, "call", in.ID), &in.record); err != nil {
 		return action.Outcome{}, err
 	}
 	if done := in.record.Outcome; done != nil {
@@ -76,9 +66,7 @@ func (h *host) Invoke(ctx context.Context, chosen action.Invocation) (action.Out
 	switch failure := at.failure; {
 	case at.suspended || !at.result.Until.IsZero() && failure == nil:
 		in.record.InFlight, in.record.Until = false, at.result.Until
-		tx := h.reads()
-		tx.Put(h.key(h.id, "call", in.ID), in.record)
-		if err := tx.Commit(); err != nil {
+		if err := h.put(h.key(h.id, "call", in.ID), in.record); err != nil {
 			return action.Outcome{}, err
 		} else if at.suspended {
 			return action.Outcome{}, action.ErrSuspended
@@ -95,10 +83,6 @@ func (h *host) Invoke(ctx context.Context, chosen action.Invocation) (action.Out
 	return h.settle(in, at.result, at.failure, audit.ToolEnded)
 }
 
-func (in *invocation) repeatable() bool {
-	return in.about.Harmless || in.about.Durable || in.about.RiskOf(in.with) == action.Read
-}
-
 // admit takes a call through the gate, and marks it as in flight.
 func (h *host) admit(tx *store.Tx, r *run.Run, in *invocation) error {
 	switch {
@@ -112,7 +96,11 @@ func (h *host) admit(tx *store.Tx, r *run.Run, in *invocation) error {
 		return guardrails.Errorf(guardrails.BudgetExceeded, "The run has made the %d calls that the policy's maxToolCalls allows.", h.policy.ToolCalls)
 	}
 	granted := r.GrantedCall(h.automation.Steps[r.Next].ID, h.scope+in.ID)
-	if err := h.resolve(in, granted); err != nil {
+	tool, err := h.findTool(in.Tool)
+	if err == nil {
+		err = in.resolve(tool, granted)
+	}
+	if err != nil {
 		return decline(err)
 	}
 	if in.record.InFlight && in.record.Round == r.Round() && !in.repeatable() {
@@ -144,66 +132,6 @@ func (h *host) admit(tx *store.Tx, r *run.Run, in *invocation) error {
 	return nil
 }
 
-// resolve finds the tool, and its arguments: those that were approved, if any were.
-func (h *host) resolve(in *invocation, granted *run.Approval) (err error) {
-	if in.tool, err = h.findTool(in.Tool); err != nil {
-		return err
-	}
-	in.about, in.with = in.tool.Describe(), data.Object{}
-	chosen := in.Chosen
-	if granted != nil && granted.Edit != nil {
-		chosen = maps.Clone(granted.Input)
-		maps.DeleteFunc(chosen, func(name string, _ any) bool { return in.sets(name) })
-		in.edited = chosen
-	}
-	for name, value := range chosen {
-		if param, _ := in.about.Param(name); !param.AuthorOnly && !in.sets(name) {
-			in.with[name] = value
-		}
-	}
-	maps.Copy(in.with, in.Set)
-	return in.about.Validate(in.with)
-}
-
-func (in *invocation) sets(name string) bool {
-	return slices.ContainsFunc(in.Set.Names(), func(set string) bool { return strings.EqualFold(set, name) })
-}
-
-// findTool returns an action, or an automation as one.
-func (e *Engine) findTool(name string) (action.Action, error) {
-	if id, ok := strings.CutPrefix(name, ChildAction+"."); ok {
-		if a := e.Catalog.Get(id); a != nil && a.IsTool {
-			return childTool{a}, nil
-		}
-	} else if found, _ := e.World.Actions.Find(name); found != nil && name != ChildAction {
-		return found, nil
-	}
-	return nil, guardrails.Errorf(guardrails.NotFound, "There is no tool %q.", name)
-}
-
-// chosenTargets returns the hosts and recipients that are the model's choice.
-func (in *invocation) chosenTargets() []action.Param {
-	return slices.DeleteFunc(slices.Clone(in.about.Params), func(p action.Param) bool {
-		return !p.Target || in.sets(p.Name) || in.with[p.Name] == nil
-	})
-}
-
-func (in *invocation) allowedHosts() []string {
-	return append(action.Call{With: in.Set}.List("allowHosts"), in.AllowHosts...)
-}
-
-// risk is at least Write where the model decides where data goes, as even a read
-// can carry it out in a URL.
-func (in *invocation) risk() action.Risk {
-	for _, target := range in.chosenTargets() {
-		address, err := url.Parse(data.Text(in.with[target.Name]))
-		if target.Kind != action.URL || err != nil || !action.HostAllowed(in.allowedHosts(), address) {
-			return in.about.RiskOf(in.with).AtLeast(action.Write)
-		}
-	}
-	return in.about.RiskOf(in.with)
-}
-
 // judgeCall is the gate for an agent's call, whether its values are the model's or an approver's.
 func (e *Engine) judgeCall(ctx context.Context, r *run.Run, a *spec.Automation, steps map[string]any,
 	call run.Call, tool string, risk action.Risk, with data.Object,
@@ -226,11 +154,11 @@ func (e *Engine) judgeCall(ctx context.Context, r *run.Run, a *spec.Automation, 
 
 func (h *host) attemptAt(in *invocation) *attempt {
 	inner := *h
-	inner.scope = h.scope + in.ID + "/"
+	inner.scope, inner.ledger = h.scope+in.ID+"/", ledger{}
 	call := h.call
 	call.With, call.ID, call.Scope, call.FollowUp, call.Host = maps.Clone(in.with), h.call.ID+"/"+in.ID, in.Scope, "", &inner
 	call.Began, call.Resumed = in.record.Began, !in.record.Until.IsZero()
-	call.OpenHost = slices.ContainsFunc(in.chosenTargets(), func(p action.Param) bool { return p.Kind == action.URL })
+	call.OpenHost = in.openHost(h.call.OpenHost)
 	if _, takes := in.about.Param("allowHosts"); takes {
 		var hosts []any
 		for _, allowed := range in.allowedHosts() {
@@ -267,7 +195,7 @@ func (h *host) settle(in *invocation, result action.Result, failure *guardrails.
 			detail += ": " + outcome.Failure.Message
 		}
 	}
-	return outcome, h.change(func(tx *store.Tx, r *run.Run) error {
+	return outcome, h.write(func(tx *store.Tx, r *run.Run) error {
 		tx.Put(h.key(h.id, "call", in.ID), callRecord{Outcome: &outcome})
 		h.Audit.Add(tx, h.callEntry(event, in, detail))
 		return h.post(tx, r, result.Post)

@@ -13,7 +13,7 @@ import (
 
 var anthropicVersions = []string{"2023-06-01", "2026-10-21"}
 
-// anthropicKey takes either header: the SDK moved to Bearer with the later version.
+// anthropicKey takes either header: the API's guide shows the first, and its SDK sends the second.
 func anthropicKey(h http.Header) string { return cmp.Or(h.Get("X-Api-Key"), bearer(h)) }
 
 type messagesRequest struct {

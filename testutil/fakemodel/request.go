@@ -83,6 +83,8 @@ func (r *Request) offer(name string, schema json.RawMessage) error {
 		Type       string
 		Properties map[string]json.RawMessage
 		Required   []string
+
+		AllOf, AnyOf, OneOf, Not, Enum json.RawMessage
 	}
 	switch {
 	case !identifier.MatchString(name):
@@ -91,6 +93,8 @@ func (r *Request) offer(name string, schema json.RawMessage) error {
 		return fmt.Errorf("the tool %s is offered twice", name)
 	case json.Unmarshal(schema, &root) != nil || root.Type != "object" || root.Properties == nil:
 		return fmt.Errorf("the schema of %s is not that of an object with properties", name)
+	case slices.Concat(root.AllOf, root.AnyOf, root.OneOf, root.Not, root.Enum) != nil:
+		return fmt.Errorf("the schema of %s has allOf, anyOf, oneOf, not or enum at the top level", name)
 	}
 	r.Tools = append(r.Tools, name)
 	return nil

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
@@ -23,19 +24,26 @@ const maxPauses = 5
 
 // model holds options and not the service: behind an interface, the service
 // would make the linker keep all its methods and their types.
-type model []option.RequestOption
+type model struct {
+	options []option.RequestOption
+	client  llm.Doer
+}
 
 // New returns the bare translation, which provider.New completes. The base URL may end in /v1.
 func New(baseURL, apiKey string, client llm.Doer) llm.Model {
-	return model{
+	options := []option.RequestOption{
 		option.WithBaseURL(strings.TrimSuffix(baseURL, "/v1")),
 		option.WithAPIKey(apiKey),
-		option.WithHTTPClient(client),
 		option.WithMaxRetries(0),
 		option.WithoutOpenTelemetry(),
 		// Without a time-out of ours, the SDK refuses a high cap unless the reply is streamed.
 		option.WithRequestTimeout(llm.MaxWait),
 	}
+	if !strings.HasPrefix(baseURL, "https://api.anthropic.com") {
+		// The SDK sends the key as a bearer token, and a gateway may look only in the older header.
+		options = append(options, option.WithHeader("X-Api-Key", apiKey))
+	}
+	return model{slices.Clip(options), client}
 }
 
 func (m model) Complete(ctx context.Context, r llm.Request) (llm.Reply, error) {
@@ -44,17 +52,17 @@ func (m model) Complete(ctx context.Context, r llm.Request) (llm.Reply, error) {
 		params.System = []sdk.TextBlockParam{{Text: r.System}}
 	}
 	// The SDK's root client would read the environment and link in every other service.
-	service := sdk.MessageService{Options: m}
+	service := sdk.MessageService{Options: m.options}
 	limit := cmp.Or(r.MaxTokens, defaultMaxTokens)
 	var t turn
 	for pauses := 0; ; pauses++ {
 		params.MaxTokens = int64(limit - t.usage.Output)
 		params.Tools = append(tools(r.Tools), searchTool(r.WebSearch, t.searches)...)
-		params.Messages = messages(r.Messages)
+		history := llm.History{Next: m.client, Field: "messages", Items: messages(r)}
 		if len(t.blocks) > 0 {
-			params.Messages = append(params.Messages, verbatim(t.blocks))
+			history.Items = append(history.Items, llm.Encode(verbatim(t.blocks)))
 		}
-		res, err := service.New(ctx, params)
+		res, err := service.New(ctx, params, option.WithHTTPClient(history))
 		switch {
 		case err != nil:
 			return llm.Reply{}, err
@@ -94,27 +102,36 @@ func tools(offered []llm.Tool) []sdk.ToolUnionParam {
 	return out
 }
 
-func messages(history []llm.Message) []sdk.MessageParam {
-	var out []sdk.MessageParam
-	for i, m := range history {
-		switch {
-		case m.Role == llm.User && len(m.Files) > 0:
-			out = append(out, sdk.NewUserMessage(append(files(m.Files), sdk.NewTextBlock(m.Text))...))
-		case m.Role == llm.User:
-			said := sdk.NewUserMessage()
-			said.OfUser.SetExtraFields(shorthand(m.Text))
-			out = append(out, said)
-		case m.Role == llm.Assistant:
-			out = append(out, assistantMessage(m))
-		case i > 0 && history[i-1].Role == llm.ToolResult:
-			// The results of one reply's calls must share a message.
-			results := out[len(out)-1].OfUser
-			results.Content = append(results.Content, result(m))
-		default:
-			out = append(out, sdk.NewUserMessage(result(m)))
+// The results of one reply's calls must share a message.
+const resultsStart, resultsEnd = `{"role":"user","content":[`, `]}`
+
+func messages(r llm.Request) []llm.Items {
+	isResult := func(i int) bool { return 0 <= i && i < len(r.Messages) && r.Messages[i].Role == llm.ToolResult }
+	items := slices.Clone(r.Encoded.Map(r.Messages, message))
+	for i := range items {
+		if isResult(i) && !isResult(i-1) {
+			items[i].Before = resultsStart
+		}
+		if isResult(i) && !isResult(i+1) {
+			items[i].After = resultsEnd
 		}
 	}
-	return out
+	return items
+}
+
+// message is only a block for a result.
+func message(m llm.Message) llm.Items {
+	switch {
+	case m.Role == llm.ToolResult:
+		return llm.Encode(result(m))
+	case m.Role == llm.Assistant:
+		return llm.Encode(assistantMessage(m))
+	case len(m.Files) > 0:
+		return llm.Encode(sdk.NewUserMessage(append(files(m.Files), sdk.NewTextBlock(m.Text))...))
+	}
+	said := sdk.NewUserMessage()
+	said.OfUser.SetExtraFields(shorthand(m.Text))
+	return llm.Encode(said)
 }
 
 // shorthand gives content as a string, where the SDK's types would spell out a list of blocks.

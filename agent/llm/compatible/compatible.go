@@ -40,7 +40,8 @@ func wantsNewCap(baseURL string) bool {
 }
 
 func (m model) Complete(ctx context.Context, r llm.Request) (llm.Reply, error) {
-	wire := &corrector{next: m.client, keyless: m.apiKey == "", request: r}
+	history := llm.History{Next: m.client, Field: "messages", Items: messages(r)}
+	wire := &corrector{next: history, keyless: m.apiKey == "", temperature: r.Temperature}
 	// Each option left out here would be taken from the environment.
 	chat, err := openai.New(
 		openai.WithBaseURL(m.baseURL),
@@ -56,7 +57,7 @@ func (m model) Complete(ctx context.Context, r llm.Request) (llm.Reply, error) {
 	if !m.newCap {
 		options = append(options, openai.WithLegacyMaxTokensField())
 	}
-	res, err := chat.GenerateContent(ctx, messages(r), options...)
+	res, err := chat.GenerateContent(ctx, nil, options...)
 	if err != nil {
 		return llm.Reply{}, err
 	}
@@ -68,35 +69,6 @@ func tools(offered []llm.Tool) []llms.Tool {
 	for _, t := range offered {
 		function := llms.FunctionDefinition{Name: t.Name, Description: t.Description, Parameters: t.Parameters}
 		out = append(out, llms.Tool{Type: "function", Function: &function})
-	}
-	return out
-}
-
-func messages(r llm.Request) []llms.MessageContent {
-	var out []llms.MessageContent
-	if r.System != "" {
-		out = append(out, llms.TextParts(llms.ChatMessageTypeSystem, r.System))
-	}
-	for _, m := range r.Messages {
-		switch m.Role {
-		case llm.User:
-			said := llms.MessageContent{Role: llms.ChatMessageTypeHuman}
-			for _, f := range m.Files {
-				said.Parts = append(said.Parts, llms.ImageURLPart(f.DataURL()))
-			}
-			said.Parts = append(said.Parts, llms.TextPart(m.Text))
-			out = append(out, said)
-		case llm.Assistant:
-			said := llms.TextParts(llms.ChatMessageTypeAI, m.Text)
-			for _, c := range m.Calls {
-				function := llms.FunctionCall{Name: c.Name, Arguments: string(c.Arguments)}
-				said.Parts = append(said.Parts, llms.ToolCall{ID: c.ID, Type: "function", FunctionCall: &function})
-			}
-			out = append(out, said)
-		case llm.ToolResult:
-			result := llms.ToolCallResponse{ToolCallID: m.CallID, Content: m.ResultText()}
-			out = append(out, llms.MessageContent{Role: llms.ChatMessageTypeTool, Parts: []llms.ContentPart{result}})
-		}
 	}
 	return out
 }

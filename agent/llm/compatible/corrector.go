@@ -12,10 +12,10 @@ import (
 
 // corrector mends, on the wire, what langchaingo has no option for. It serves one request.
 type corrector struct {
-	next    llm.Doer
-	keyless bool
-	request llm.Request
-	echo    *llm.Echo // of the answer
+	next        llm.Doer
+	keyless     bool
+	temperature *llm.Temperature
+	echo        *llm.Echo // of the answer
 }
 
 func (c *corrector) Do(req *http.Request) (*http.Response, error) {
@@ -43,29 +43,17 @@ func (c *corrector) Do(req *http.Request) (*http.Response, error) {
 	return res, nil
 }
 
-// exactRequest puts in the echoes and the true temperature: langchaingo sends
-// zero for "unset", and drops a chosen one for models whose names it knows.
+// exactRequest leaves the messages to llm.History, and puts in the true temperature:
+// langchaingo sends zero for "unset", and drops a chosen one for models whose names it knows.
 func (c *corrector) exactRequest(body io.Reader) ([]byte, error) {
 	var fields map[string]json.RawMessage
-	var messages []json.RawMessage
 	err := json.NewDecoder(body).Decode(&fields)
 	if err != nil {
 		return nil, err
 	}
-	if err = json.Unmarshal(fields["messages"], &messages); err != nil {
-		return nil, err
-	}
-	afterSystem := messages[len(messages)-len(c.request.Messages):]
-	for i, m := range c.request.Messages {
-		if m.Echo != nil {
-			afterSystem[i] = m.Echo.Items[0]
-		}
-	}
-	if fields["messages"], err = json.Marshal(messages); err != nil {
-		return nil, err
-	}
+	delete(fields, "messages")
 	delete(fields, "temperature")
-	if t := c.request.Temperature; t != nil {
+	if t := c.temperature; t != nil {
 		if fields["temperature"], err = json.Marshal(t.Value); err != nil {
 			return nil, err
 		}
@@ -105,15 +93,9 @@ func plainAnswer(body []byte) ([]byte, error) {
 		Choices []struct {
 			FinishReason string `json:"finish_reason"`
 			Message      struct {
-				Content   string `json:"content"`
-				Refusal   string `json:"refusal"`
-				ToolCalls []struct {
-					ID       string `json:"id"`
-					Function struct {
-						Name      string    `json:"name"`
-						Arguments arguments `json:"arguments"`
-					} `json:"function"`
-				} `json:"tool_calls"`
+				Content   string     `json:"content"`
+				Refusal   string     `json:"refusal"`
+				ToolCalls []toolCall `json:"tool_calls"`
 			} `json:"message"`
 		} `json:"choices"`
 		Usage json.RawMessage `json:"usage,omitempty"`

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/openai/openai-go/v3/option"
@@ -20,23 +21,20 @@ const minOutputTokens = 16
 
 // model holds options and not the service: behind an interface, the service
 // would make the linker keep all its methods and their types.
-type model []option.RequestOption
+type model struct {
+	options []option.RequestOption
+	client  llm.Doer
+}
 
 // New returns the bare translation, which provider.New completes.
 func New(baseURL, apiKey string, client llm.Doer) llm.Model {
-	return model{
-		option.WithBaseURL(baseURL),
-		option.WithAPIKey(apiKey),
-		option.WithHTTPClient(client),
-		option.WithMaxRetries(0),
-	}
+	return model{[]option.RequestOption{option.WithBaseURL(baseURL), option.WithAPIKey(apiKey), option.WithMaxRetries(0)}, client}
 }
 
 func (m model) Complete(ctx context.Context, r llm.Request) (llm.Reply, error) {
 	params := responses.ResponseNewParams{
 		Model:        r.Model,
 		Instructions: optional(r.System),
-		Input:        responses.ResponseNewParamsInputUnion{OfInputItemList: input(r.Messages)},
 		Tools:        tools(r.Tools),
 		Store:        param.NewOpt(false),
 	}
@@ -52,8 +50,9 @@ func (m model) Complete(ctx context.Context, r llm.Request) (llm.Reply, error) {
 		params.Include = []responses.ResponseIncludable{responses.ResponseIncludableWebSearchCallActionSources}
 	}
 	// The SDK's root client would read the environment and link in every other service.
-	service := responses.ResponseService{Options: m}
-	res, err := service.New(ctx, params)
+	service := responses.ResponseService{Options: slices.Clip(m.options)}
+	history := llm.History{Next: m.client, Field: "input", Items: r.Encoded.Map(r.Messages, input)}
+	res, err := service.New(ctx, params, option.WithHTTPClient(history))
 	switch {
 	case err != nil:
 		return llm.Reply{}, err
@@ -112,32 +111,25 @@ func userMessage(m llm.Message) responses.ResponseInputItemUnionParam {
 	return responses.ResponseInputItemParamOfMessage(parts, responses.EasyInputMessageRoleUser)
 }
 
-func input(messages []llm.Message) responses.ResponseInputParam {
-	var items responses.ResponseInputParam
-	for _, m := range messages {
-		switch m.Role {
-		case llm.User:
-			items = append(items, userMessage(m))
-		case llm.Assistant:
-			if m.Echo != nil {
-				for _, item := range m.Echo.Items {
-					items = append(items, param.Override[responses.ResponseInputItemUnionParam](item))
-				}
-				continue
-			}
-			if m.Text != "" {
-				items = append(items, responses.ResponseInputItemParamOfMessage(m.Text, responses.EasyInputMessageRoleAssistant))
-			}
-			for _, c := range m.Calls {
-				items = append(items, responses.ResponseInputItemParamOfFunctionCall(string(c.Arguments), c.ID, c.Name))
-			}
-		case llm.ToolResult:
-			result := responses.ResponseInputItemParamOfFunctionCallOutput(m.ResultText())
-			result.OfFunctionCallOutput.CallID = param.NewOpt(m.CallID)
-			items = append(items, result)
-		}
+func input(m llm.Message) llm.Items {
+	switch {
+	case m.Role == llm.User:
+		return llm.Encode(userMessage(m))
+	case m.Role == llm.ToolResult:
+		result := responses.ResponseInputItemParamOfFunctionCallOutput(m.ResultText())
+		result.OfFunctionCallOutput.CallID = param.NewOpt(m.CallID)
+		return llm.Encode(result)
+	case m.Echo != nil:
+		return llm.Encode(m.Echo.Items...)
 	}
-	return items
+	var items responses.ResponseInputParam
+	if m.Text != "" {
+		items = append(items, responses.ResponseInputItemParamOfMessage(m.Text, responses.EasyInputMessageRoleAssistant))
+	}
+	for _, c := range m.Calls {
+		items = append(items, responses.ResponseInputItemParamOfFunctionCall(string(c.Arguments), c.ID, c.Name))
+	}
+	return llm.Encode(items...)
 }
 
 func reply(res *responses.Response) llm.Reply {

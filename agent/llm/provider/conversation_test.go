@@ -33,18 +33,37 @@ func TestText(t *testing.T) {
 func TestBodiesHoldNothingNeedless(t *testing.T) {
 	const schema = `{"properties":{"q":{"type":"string"},"limit":{"type":"integer"}},"type":"object"}`
 	want := map[string]string{
-		"compatible": `{"messages":[{"role":"user","content":"<a&b>"}],"model":"m",` +
-			`"tools":[{"type":"function","function":{"name":"find","description":"Search.","parameters":` + schema + `}}]}`,
-		"openai": `{"store":false,"input":[{"content":"<a&b>","role":"user"}],"model":"m",` +
-			`"tools":[{"strict":false,"name":"find","description":"Search.","type":"function","parameters":` + schema + `}]}`,
-		"anthropic": `{"max_tokens":4096,"messages":[{"role":"user","content":"<a&b>"}],"model":"m",` +
-			`"tools":[{"input_schema":` + schema + `,"name":"find","description":"Search."}]}`,
+		"compatible": `{"model":"m","tools":[{"type":"function","function":{"name":"find","description":"Search.","parameters":` + schema + `}}],` +
+			`"messages":[{"role":"user","content":"<a&b>"}]}`,
+		"openai": `{"store":false,"model":"m","tools":[{"strict":false,"name":"find","description":"Search.","type":"function","parameters":` + schema + `}],` +
+			`"input":[{"content":"<a&b>","role":"user"}]}`,
+		"anthropic": `{"max_tokens":4096,"model":"m","tools":[{"input_schema":` + schema + `,"name":"find","description":"Search."}],` +
+			`"messages":[{"role":"user","content":"<a&b>"}]}`,
 	}
 	onEach(t, func(r rig) {
 		req := ask("<a&b>")
 		req.Tools = []llm.Tool{find}
 		r.complete(req, fakemodel.Say("hello"))
 		same(r.T, string(r.sent().Body), want[r.kind])
+	})
+}
+
+func TestAChangedMessageIsEncodedAgain(t *testing.T) {
+	onEach(t, func(r rig) {
+		req := ask("one")
+		req.Encoded = new(llm.Memo[llm.Items])
+		r.complete(req, fakemodel.Say("a"))
+		req.Messages[0].Text = "two"
+		r.complete(req, fakemodel.Say("b"))
+		same(r.T, r.sent().Messages, []fakemodel.Message{{Role: "user", Text: "two"}})
+	})
+}
+
+func TestAnAnthropicGatewayFindsTheKeyInEitherHeader(t *testing.T) {
+	onEach(t, func(r rig) {
+		r.complete(ask("hi"), fakemodel.Say("hello"))
+		header := r.sent().Header
+		same(r.T, "Bearer "+header.Get("X-Api-Key") == header.Get("Authorization"), r.kind == "anthropic")
 	})
 }
 

@@ -43,7 +43,7 @@ func (m *model) paint(ctx context.Context, r llm.ImageRequest) (llm.Image, error
 	}
 	roomy := *m.server
 	roomy.maxAnswer = maxImageAnswerBytes
-	res, err := roomy.send(req)
+	res, err := roomy.Do(req)
 	if err != nil {
 		return llm.Image{}, err
 	}

@@ -61,6 +61,9 @@ func prepareMessages(history []llm.Message, reader string) ([]llm.Message, error
 
 // prepareCalls mends a model's own mistakes, which servers refuse to be shown again.
 func prepareCalls(calls []llm.Call) []llm.Call {
+	if !slices.ContainsFunc(calls, faulty) {
+		return calls
+	}
 	calls = slices.Clone(calls)
 	for i, c := range calls {
 		calls[i].Name = llm.SafeName(c.Name)
@@ -70,6 +73,8 @@ func prepareCalls(calls []llm.Call) []llm.Call {
 	}
 	return calls
 }
+
+func faulty(c llm.Call) bool { return c.Name != llm.SafeName(c.Name) || c.Malformed() }
 
 func prepareTools(tools []llm.Tool) ([]llm.Tool, error) {
 	tools = slices.Clone(tools)

@@ -5,8 +5,6 @@ import (
 	"io"
 	"net/http"
 	"strings"
-
-	"hubbub/agent/llm"
 )
 
 const maxAnswerBytes = 8 << 20
@@ -30,20 +28,7 @@ func newServer(c Config, client *http.Client) *server {
 	return s
 }
 
-// unescapeHTML undoes Go's six-byte spelling of <, > and &. An escaped backslash
-// is matched too, so that its second half cannot start an escape.
-var unescapeHTML = strings.NewReplacer(`\\`, `\\`, `\u003c`, "<", `\u003e`, ">", `\u0026`, "&")
-
 func (s *server) Do(req *http.Request) (*http.Response, error) {
-	body, err := io.ReadAll(req.Body)
-	if err != nil {
-		return nil, err
-	}
-	llm.SetBody(req, []byte(unescapeHTML.Replace(string(body))))
-	return s.send(req)
-}
-
-func (s *server) send(req *http.Request) (*http.Response, error) {
 	res, err := s.client.Do(req)
 	if err != nil {
 		return nil, s.unreachable(err)

@@ -45,21 +45,17 @@ func settle(r llm.Request, reply llm.Reply, reader string) llm.Reply {
 }
 
 func needsNoMending(written, settled llm.Call) bool {
-	return written.ID == settled.ID && written.Name == llm.SafeName(written.Name) && !written.Malformed()
+	return written.ID == settled.ID && !faulty(written)
 }
 
 // settleCalls gives each call storable arguments and an id of its own: some
 // servers send none, and some count from zero in every reply.
 func settleCalls(calls []llm.Call, history []llm.Message) {
-	taken := map[string]bool{"": true}
-	for _, m := range history {
-		taken[m.CallID] = true
-	}
 	for i, c := range calls {
-		if taken[c.ID] {
+		if c.ID == "" || slices.ContainsFunc(calls[:i], func(o llm.Call) bool { return o.ID == c.ID }) ||
+			slices.ContainsFunc(history, func(m llm.Message) bool { return m.CallID == c.ID }) {
 			calls[i].ID = rand.Text()[:9] // Mistral takes nothing but nine letters and digits
 		}
-		taken[calls[i].ID] = true
 		calls[i].Arguments = storableArguments(c)
 	}
 }
