@@ -3,8 +3,6 @@ package console
 import (
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
 	"time"
 
 	"hubbub/guardrails"
@@ -16,8 +14,8 @@ import (
 // its secret, so a copy of the store signs nobody in.
 type pass struct {
 	Via string `json:"via"`
-	// Token is the API token that was given, sealed. The pass lasts only while it does.
-	Token   string    `json:"token,omitempty"`
+	// Mark ties it to the API token that was given, if any. Its key is the pass's secret.
+	Mark    string    `json:"mark,omitempty"`
 	Expires time.Time `json:"expires"`
 }
 
@@ -34,13 +32,11 @@ var (
 // expiryJob deletes the pass that is its key.
 const expiryJob = "console-expiry"
 
-func (k passKind) key(secret string) string {
-	sum := sha256.Sum256([]byte(secret))
-	return store.Key("console", k.name, hex.EncodeToString(sum[:]))
-}
+func (k passKind) key(secret string) string { return store.Key("console", k.name, store.Digest(secret)) }
 
-func (k passKind) issue(tx *store.Tx, p pass) (secret string) {
-	secret, p.Expires = rand.Text(), time.Now().Add(k.life)
+func (c *Console) issue(tx *store.Tx, k passKind, who guardrails.Person) (secret string) {
+	secret = rand.Text()
+	p := pass{Via: who.Via, Mark: c.hub.People.TokenMark(who.Via, secret), Expires: time.Now().Add(k.life)}
 	tx.Put(k.key(secret), p)
 	tx.Wake(expiryJob, k.key(secret), p.Expires)
 	return secret
@@ -52,11 +48,8 @@ func (c *Console) holder(tx *store.Tx, k passKind, secret string) (who guardrail
 	if found, err := tx.Get(k.key(secret), &p); err != nil || !found || !time.Now().Before(p.Expires) {
 		return who, false, err
 	}
-	if p.Token != "" {
-		opened, _ := c.hub.Vault.Open(p.Token) // under another key it is nobody's token
-		token, _ := opened.(string)
-		who, valid = c.hub.People.ByToken(token)
-		return who, valid && who.Via == p.Via, nil
+	if p.Mark != c.hub.People.TokenMark(p.Via, secret) {
+		return who, false, nil
 	}
 	who, err = c.hub.People.Identify(tx.Context(), p.Via, people.Recent)
 	return who, err == nil && who.Standing != guardrails.Departed, err
@@ -64,7 +57,7 @@ func (c *Console) holder(tx *store.Tx, k passKind, secret string) (who guardrail
 
 // Link returns an address that signs someone in once, within ten minutes.
 func (c *Console) Link(tx *store.Tx, who guardrails.Person) (string, error) {
-	return c.origin + Root + "signin/" + links.issue(tx, pass{Via: who.Via}), nil
+	return c.origin + Root + "signin/" + c.issue(tx, links, who), nil
 }
 
 // Work deletes links and sessions as they expire, until ctx ends.

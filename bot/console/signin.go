@@ -56,13 +56,13 @@ func (v *visit) showLink() error {
 }
 
 func (v *visit) signInByLink() error {
-	err := v.beginSession(func(tx *store.Tx) (guardrails.Person, pass, error) {
+	err := v.beginSession(func(tx *store.Tx) (guardrails.Person, error) {
 		who, valid, err := v.holder(tx, links, v.r.PathValue("link"))
 		if err == nil && !valid {
 			err = errSpentLink
 		}
 		tx.Delete(links.key(v.r.PathValue("link")))
-		return who, pass{Via: who.Via}, err
+		return who, err
 	})
 	if errors.Is(err, errSpentLink) {
 		return v.askToSignIn(signInPage{Problem: err.Error()})
@@ -71,26 +71,22 @@ func (v *visit) signInByLink() error {
 }
 
 func (v *visit) signInByToken() error {
-	token := strings.TrimSpace(v.r.PostFormValue("token"))
-	who, known := v.hub.People.ByToken(token)
+	who, known := v.hub.People.ByToken(strings.TrimSpace(v.r.PostFormValue("token")))
 	if !known {
 		return v.askToSignIn(signInPage{Problem: "That is not the API token of anyone in the config.", Next: v.r.PostFormValue("next")})
 	}
-	return v.beginSession(func(*store.Tx) (guardrails.Person, pass, error) {
-		sealed, err := v.hub.Vault.Seal(token)
-		return who, pass{Via: who.Via, Token: sealed}, err
-	})
+	return v.beginSession(func(*store.Tx) (guardrails.Person, error) { return who, nil })
 }
 
 // beginSession replaces the browser's session with one for whoever admit names.
-func (v *visit) beginSession(admit func(*store.Tx) (guardrails.Person, pass, error)) error {
+func (v *visit) beginSession(admit func(*store.Tx) (guardrails.Person, error)) error {
 	var secret string
 	err := store.Update(v.r.Context(), v.hub.Store, func(tx *store.Tx) error {
-		who, p, err := admit(tx)
+		who, err := admit(tx)
 		if err != nil {
 			return err
 		}
-		secret = sessions.issue(tx, p)
+		secret = v.issue(tx, sessions, who)
 		v.hub.Audit.Add(tx, caller(who).Sign(audit.Entry{Event: signedInEvent}))
 		return v.endSession(tx)
 	})
