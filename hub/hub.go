@@ -6,7 +6,6 @@ package hub
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 
 	"hubbub/guardrails"
@@ -94,74 +93,6 @@ func (h *Hub) Run(tx *store.Tx, who guardrails.Person, id string) (View, error) 
 		err = guardrails.Errorf(guardrails.NotFound, "There is no run %q.", id)
 	}
 	return View{}, err
-}
-
-// Query selects runs. Its empty fields select everything.
-type Query struct {
-	Status     run.Status
-	Automation string
-	Requester  string
-	After      string
-	Limit      int
-}
-
-// maxExamined bounds the work of one page when few runs are the reader's to see.
-const maxExamined = 2000
-
-// Runs returns a page of the runs that someone may read, newest first, and
-// where the next page starts. A short page is not the end; an empty next is.
-func (h *Hub) Runs(ctx context.Context, who guardrails.Person, q Query) (views []View, next string, err error) {
-	if a := h.Catalog.Get(q.Automation); a != nil {
-		q.Automation = a.ID // in whatever letter case it was given
-	}
-	index := run.All
-	switch {
-	case q.Status != "" && !q.Status.Ended():
-		index = run.ByStatus(q.Status)
-	case q.Requester != "":
-		index = run.ByRequester(q.Requester)
-	case q.Automation != "":
-		index = run.ByAutomation(q.Automation)
-	case q.Status != "":
-		index = run.ByStatus(q.Status)
-	}
-	tx := store.Begin(ctx, h.Store)
-	next = q.After
-	for examined := 0; examined < maxExamined; {
-		ids, err := index.IDs(tx, next, q.Limit+1)
-		if err != nil {
-			return nil, "", err
-		}
-		for _, id := range ids {
-			if len(views) == q.Limit {
-				return views, next, nil
-			}
-			view, err := h.Run(tx, who, id)
-			if err == nil && q.selects(view.Run) {
-				views = append(views, view)
-			} else if _, refused := guardrails.AsError(err); err != nil && !refused { // a failed look-up hides that run, not the page
-				return nil, "", err
-			}
-			next = id
-			examined++
-		}
-		if len(ids) <= q.Limit {
-			return views, "", nil
-		}
-	}
-	return views, next, nil
-}
-
-func (q Query) selects(r *run.Run) bool {
-	return (q.Status == "" || q.Status == r.Status) &&
-		(q.Automation == "" || q.Automation == r.Automation) &&
-		(q.Requester == "" || q.Requester == r.Requester.ID)
-}
-
-// Awaiting returns the newest runs that wait for someone's own vote.
-func (h *Hub) Awaiting(ctx context.Context, who guardrails.Person) ([]View, error) {
-	views, _, err := h.Runs(ctx, who, Query{Status: run.AwaitingApproval, Limit: 200})
-	return slices.DeleteFunc(views, func(v View) bool { return h.MayVote(ctx, who, v.Run, v.Pending()) != nil }), err
 }
 
 // MayVote says beforehand why someone's vote would be refused, for showing them

@@ -43,6 +43,12 @@ func (v *visit) approvalCard(view hub.View, a *run.Approval) approvalCard {
 	return card
 }
 
+type approvalsPage struct {
+	Cards []approvalCard
+	// Full is set if older ones may be left out.
+	Full bool
+}
+
 func (v *visit) showApprovals() error {
 	views, err := v.hub.Awaiting(v.r.Context(), v.who.Person)
 	if err != nil {
@@ -53,7 +59,7 @@ func (v *visit) showApprovals() error {
 		cards[i] = v.approvalCard(view, view.Pending())
 		cards[i].Listed = true
 	}
-	return v.render(http.StatusOK, "approvals", "Approvals", cards)
+	return v.render(http.StatusOK, "approvals", "Approvals", approvalsPage{cards, len(cards) == hub.MaxAwaiting})
 }
 
 func (v *visit) ballot() engine.Ballot {
