@@ -195,6 +195,7 @@ func TestATeamsFormSentAgainGivesOneRun(t *testing.T) {
 					t.Fatal(err)
 				}
 				c.Settle()
+				c.Restart()
 			}
 		}
 		c.Say("ana", "run restart-web")
@@ -248,7 +249,11 @@ func TestATeamsMessageCountsOnce(t *testing.T) {
 		"redelivered":                func(c *harness.Chat, m faketeams.Message) error { return c.Teams().Redeliver(m) },
 		"redelivered after a crash":  func(c *harness.Chat, m faketeams.Message) error { c.Crash(); return c.Teams().Redeliver(m) },
 		"redelivered under a new id": func(c *harness.Chat, m faketeams.Message) error { return c.Teams().RedeliverUnderNewID(m) },
-		"given a link preview":       func(c *harness.Chat, m faketeams.Message) error { _, err := c.Teams().Edit(m, pingWeb3); return err },
+		"redelivered under a new id after a crash": func(c *harness.Chat, m faketeams.Message) error {
+			c.Crash()
+			return c.Teams().RedeliverUnderNewID(m)
+		},
+		"given a link preview": func(c *harness.Chat, m faketeams.Message) error { _, err := c.Teams().Edit(m, pingWeb3); return err },
 		"edited": func(c *harness.Chat, m faketeams.Message) error {
 			_, err := c.Teams().Edit(m, pingWeb3+"0")
 			return err
@@ -327,4 +332,26 @@ func TestLongOutputInTeamsIsAnExcerptAndAFile(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestATeamsRunLeavesAChatThatAnOutsiderJoins(t *testing.T) {
+	const groupChat = "19:lunch@thread.v2"
+	onTeams(t, with(restart), func(t *testing.T, c *harness.Chat) {
+		c.Teams().AddChannel(faketeams.Channel{ID: groupChat})
+		c = c.In(groupChat)
+		writeInTeams(t, c, groupChat, faketeams.Mention+" run restart-web host=web-3")
+		card := c.Want("Approval needed")
+		c.Teams().AddUser(faketeams.User{ID: harness.TeamsID("olga"), External: true})
+		c.Teams().AddChannel(faketeams.Channel{ID: groupChat, Members: []string{harness.TeamsID("ana"), harness.TeamsID("ben"), harness.TeamsID("olga")}})
+		if err := c.Teams().SendActivity(harness.TeamsID("ana"), groupChat, `{"type": "conversationUpdate"}`); err != nil {
+			t.Fatal(err)
+		}
+		c.Wait(20 * time.Second)
+		c.Click("ben", card, "Approve")
+		direct := c.In(harness.Direct("ana"))
+		direct.Want("Approved by Ben")
+		direct.Want("Restarted web-3.")
+		c.WantClosed(card, "Another organisation")
+		c.Target.WantCalls("/restart/web-3")
+	})
 }

@@ -1,10 +1,13 @@
 package deliver_test
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 	"time"
 
+	"hubbub/hub/notice"
+	"hubbub/store"
 	"hubbub/testutil/fakeslack"
 	"hubbub/testutil/faketeams"
 	"hubbub/testutil/harness"
@@ -109,7 +112,7 @@ func TestAnUnrecordedStatusIsClosedThoughTheRunHasEnded(t *testing.T) {
 
 func TestAnUnrecordedFailureLosesItsRetryButton(t *testing.T) {
 	inBothModes(t, restart+"risk: read", func(_ *testing.T, c *harness.Chat) {
-		c.Target.Next(harness.Answer(400, "no"))
+		c.Target.Next(harness.Answer(http.StatusBadRequest, "no"))
 		c.Slack().LoseReply("chat.postMessage", 1)
 		c.Slack().RateLimit("conversations.replies", 20*time.Second)
 		c.Say("ana", request)
@@ -151,5 +154,45 @@ func TestAnUnrecordedQuestionIsFoundAndClosed(t *testing.T) {
 		c.Click("ana", question, "Cancel")
 		c.Wait(time.Minute)
 		c.WantClosed(question)
+	})
+}
+
+func TestARateLimitDoesNotHideAnUnrecordedNotice(t *testing.T) {
+	inBothModes(t, restart, func(t *testing.T, c *harness.Chat) {
+		tx := store.Begin(t.Context(), c.Store())
+		tx.Put(notice.Key("n"), notice.Notice{Channel: "slack:" + harness.SlackChannel, People: []string{"slack:UBEN"}, Text: "Take note."})
+		tx.Wake(notice.Job, "n", time.Now().Add(time.Second))
+		if err := tx.Commit(); err != nil {
+			t.Fatal(err)
+		}
+		c.Slack().RateLimit("conversations.open", 10*time.Second)
+		c.BreakStore(true)
+		c.Wait(2 * time.Second)
+		c.BreakStore(false)
+		c.Wait(time.Minute)
+		c.Want("Take note.")
+		c.In(harness.Direct("ben")).Want("Take note.")
+	})
+}
+
+func TestOneKeyOpensOneThreadThoughTheOpenerCrashes(t *testing.T) {
+	const job = `{name: Alert, risk: read, owner: dan, report: Noted., steps: [{action: wait, with: {for: 1s}}],
+  webhook: {secret: KEY, channel: "slack:C0OPS", threadKey: disk}}`
+	inBothModes(t, job, func(t *testing.T, c *harness.Chat) {
+		const runs = 3
+		c.Slack().LoseReply("chat.postMessage", 1)
+		for range runs {
+			c.Request(http.MethodPost, "/hooks/job", "{}", "Authorization", "Bearer "+harness.Secret).Want(http.StatusAccepted)
+			c.Wait(10 * time.Millisecond)
+		}
+		c.Crash()
+		c.Wait(time.Minute)
+		reports := 0
+		for range 2 * runs {
+			reports += strings.Count(c.Want("Alert").Text, "Noted.")
+		}
+		if reports != runs {
+			t.Errorf("%d reports of %d runs", reports, runs)
+		}
 	})
 }

@@ -150,3 +150,18 @@ func TestLongValuesAreAttachedAgainAfterAnEditOnly(t *testing.T) {
 		}
 	})
 }
+
+func TestHomePromisesNoFile(t *testing.T) {
+	inBothModes(t, restart, func(t *testing.T, c *harness.Chat) {
+		c.Say("ana", "run job host="+strings.Repeat("a", 1700))
+		c.Want("Approval needed", "see the attached file")
+		if err := c.Slack().OpenHome("UBEN"); err != nil {
+			t.Fatal(err)
+		}
+		c.Settle()
+		home, _ := c.Slack().Home("UBEN")
+		if shown := fmt.Sprint(home); !strings.Contains(shown, "characters left out") || strings.Contains(shown, "attached") {
+			t.Errorf("Home reads %s", shown)
+		}
+	})
+}

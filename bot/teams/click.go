@@ -66,7 +66,7 @@ func trouble(err error) outcome {
 	if refusal, ok := errors.AsType[*bot.Refused](err); ok {
 		return notice(refusal.Reason)
 	}
-	return notice("That did not work. Try again shortly.")
+	return outcome{Response: conversation.Response{Notice: "That did not work. Try again shortly.", Unsaved: true}}
 }
 
 func (h *handler) press(ctx context.Context, act *activity) outcome {
@@ -97,7 +97,7 @@ func (h *handler) press(ctx context.Context, act *activity) outcome {
 	response := h.sink.Press(ctx, click)
 	if response.Notice != "" && len(form.Fields) > 0 {
 		// On its own, a notice would close the dialog and lose what was typed.
-		response = conversation.Response{Errors: map[string]string{form.Fields[0].Name: response.Notice}}
+		response = conversation.Response{Errors: map[string]string{form.Fields[0].Name: response.Notice}, Unsaved: response.Unsaved}
 	}
 	if response.Form != nil {
 		if err := h.keepForm(ctx, act.sender(), *response.Form); err != nil {
@@ -156,10 +156,11 @@ func (h *handler) answerOnCard(ctx context.Context, act *activity) cardAnswer {
 	return cardAnswer{http.StatusOK, "application/vnd.microsoft.activity.message", o.words()}
 }
 
-// answerByMessage answers Action.Submit, whose HTTP response nobody sees.
-func (h *handler) answerByMessage(ctx context.Context, act *activity) {
+// answerByMessage answers Action.Submit, whose HTTP response shows only whether it failed.
+func (h *handler) answerByMessage(ctx context.Context, act *activity) error {
 	var err error
-	switch o := h.press(ctx, act); {
+	o := h.press(ctx, act)
+	switch {
 	case o.page != nil:
 		err = h.Edit(ctx, messageID(act.thread(), act.ReplyToID), bot.Outgoing{Card: *o.page})
 	case o.needsDialog():
@@ -170,6 +171,10 @@ func (h *handler) answerByMessage(ctx context.Context, act *activity) {
 	if err != nil {
 		slog.Warn("could not answer a click in Teams", "error", err)
 	}
+	if o.Unsaved {
+		return errors.New("a click was not stored")
+	}
+	return nil
 }
 
 func (o outcome) needsDialog() bool { return o.Form != nil && len(o.Errors) == 0 }

@@ -106,3 +106,10 @@ func TestFormFromAnOrdinaryButton(t *testing.T) {
 		r.equal(view.Title, form.Title)
 	})
 }
+
+func TestAnUnsavedClickOnAnOldClientIsNotAcknowledged(t *testing.T) {
+	inBubble(t, func(r *rig) {
+		r.respond = func(conversation.Click) conversation.Response { return conversation.Response{Unsaved: true} }
+		r.equal(r.ClickOnOldClient(ben, r.post(r.thread(), approval), "Approve") != nil, true)
+	})
+}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"hubbub/conversation"
 	"hubbub/testutil/faketeams"
@@ -53,6 +54,8 @@ func TestLongOutputIsPagedAndHandedOver(t *testing.T) {
 		r.must(r.Click(ben, first, "Send me the file"))
 		consent := r.Messages()[n]
 		r.equal(len(r.Files()), 0)
+		r.restart()
+		r.RateLimit(faketeams.Send, 2*time.Second)
 		r.must(r.Click(ben, consent, "Allow"))
 		r.equal(r.Files(), []faketeams.File{{Name: "full-text.txt", Content: []byte(log.String()), Channel: r.DM(ben)}})
 		r.equal([]any{r.Current(consent).Deleted, last(r.Messages()).Text, len(r.clicks)}, []any{true, "full-text.txt", 0})

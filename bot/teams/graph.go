@@ -1,6 +1,7 @@
 package teams
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 
 	"hubbub/guardrails"
 	"hubbub/hub/people"
+	"hubbub/store"
 )
 
 // ErrNoGraph marks what Verify says of Microsoft Graph. The bot works without Graph.
@@ -25,9 +27,9 @@ const (
 
 type graph struct {
 	*api
-	url string // empty in another cloud, until the config names it
+	url   string // empty in another cloud, until the config names it
+	store store.Store
 
-	granted     atomic.Bool  // users have been read, and not denied since
 	pausedUntil atomic.Int64 // Unix time
 }
 
@@ -40,15 +42,20 @@ func (g *graph) readUsers(ctx context.Context, path string, reply any) error {
 	limited, cancel := context.WithTimeout(ctx, lookUpTime)
 	defer cancel()
 	err := g.call(limited, http.MethodGet, g.url+"users"+path, nil, reply)
-	switch f := failureOf(err); {
-	case err == nil || f.unknownID():
-		g.granted.Store(true)
-	case f.status == http.StatusForbidden || !g.granted.Load() && ctx.Err() == nil:
-		g.granted.Store(false)
-		g.pausedUntil.Store(time.Now().Add(graphPause).Unix())
-		return ErrNoGraph
+	f, granted := failureOf(err), false
+	// Whether users have been read, and not denied since, must hold on every node and after a restart.
+	storeErr := update(ctx, g.store, store.Key("teams", "graph", g.url), func(stored *bool) {
+		*stored = err == nil || f.unknownID() || *stored && f.status != http.StatusForbidden
+		granted = *stored
+	})
+	switch {
+	case granted:
+		return err
+	case storeErr != nil || ctx.Err() != nil:
+		return cmp.Or(storeErr, err)
 	}
-	return err
+	g.pausedUntil.Store(time.Now().Add(graphPause).Unix())
+	return ErrNoGraph
 }
 
 func (g *graph) profile(ctx context.Context, id string) (people.Profile, error) {

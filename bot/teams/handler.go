@@ -81,7 +81,7 @@ func (h *handler) handle(ctx context.Context, act *activity) (any, error) {
 	case act.written():
 		return nil, h.accept(ctx, act, here)
 	case act.pressed():
-		h.answerByMessage(ctx, act)
+		return nil, h.answerByMessage(ctx, act)
 	case act.Type == "invoke" && act.Name == "adaptiveCard/action":
 		return h.answerOnCard(ctx, act), nil
 	case act.Type == "invoke" && (act.Name == openDialog || act.Name == submitDialog):

@@ -116,6 +116,7 @@ func TestRetryAfterHoldsThePlace(t *testing.T) {
 		for range 2 {
 			_, err := r.tryPost(bot.Destination{Thread: r.thread()}, hello)
 			r.equal(err, want)
+			r.restart() // as another node would be
 			time.Sleep(10 * time.Second)
 		}
 		r.post(r.thread(), hello)
@@ -160,4 +161,18 @@ func TestOnLoopback(t *testing.T) {
 	hubbub.Start()
 	r.DeliverTo(hubbub.URL+"/teams/messages", hubbub.Client())
 	r.equal(r.post(r.thread(), hello).Text, "Hello.")
+}
+
+func TestProgressLeavesRoomForACard(t *testing.T) {
+	inBubble(t, func(r *rig) {
+		to, sent := bot.Destination{Thread: r.thread()}, 0
+		for range 7 {
+			if _, err := r.adapter.Post(r.Context(), bot.Outgoing{To: to, Card: hello, Progress: true}); err == nil {
+				sent++
+			}
+		}
+		r.equal(sent, 5)
+		r.post(to.Thread, hello)
+		r.post(to.Thread, hello)
+	})
 }

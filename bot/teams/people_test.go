@@ -57,6 +57,7 @@ func TestOutageIsNotAnAnswer(t *testing.T) {
 		r.thread()
 		r.AddUser(faketeams.User{ID: ana, Disabled: true})
 		r.equal(r.profile(ana).Standing, guardrails.Departed)
+		r.restart()
 		r.Teams.Fail(faketeams.Graph, 1, "503")
 		_, err := r.adapter.Profile(r.Context(), ana)
 		r.contains(fmt.Sprint(err), "503")

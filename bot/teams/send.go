@@ -52,7 +52,7 @@ func (a *Adapter) Post(ctx context.Context, m bot.Outgoing) (bot.Posted, error) 
 	if card := a.drawFor(ctx, to, m.Card).message(); to.Kind == teamChannel && m.To.Channel != "" {
 		t, id, err = a.openThread(ctx, to, card)
 	} else {
-		id, err = a.send(ctx, to, card, 1)
+		id, err = a.send(ctx, to, card, room(m))
 	}
 	if err != nil {
 		return bot.Posted{}, err
@@ -71,7 +71,15 @@ func (a *Adapter) Edit(ctx context.Context, id string, m bot.Outgoing) error {
 		return err
 	}
 	address := conversationsURL(to.ServiceURL, t, "activities", activityID)
-	return a.paced(ctx, to, 1, http.MethodPut, address, a.drawFor(ctx, to, m.Card).message(), nil)
+	return a.paced(ctx, to, room(m), http.MethodPut, address, a.drawFor(ctx, to, m.Card).message(), nil)
+}
+
+// room is how many sends must be free for a message to go: progress leaves enough for a card and its buttons.
+func room(m bot.Outgoing) int {
+	if m.Progress {
+		return 3
+	}
+	return 1
 }
 
 func (a *Adapter) destination(ctx context.Context, to bot.Destination) (thread, error) {

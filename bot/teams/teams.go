@@ -101,7 +101,7 @@ func New(c Config, s store.Store, client *http.Client) *Adapter {
 		config: c, store: s, client: &direct,
 		verifier:  newVerifier(c, &direct),
 		connector: newAPI(c, &direct, c.Issuer),
-		graph:     &graph{api: newAPI(c, &direct, c.GraphURL), url: graphURL},
+		graph:     &graph{api: newAPI(c, &direct, c.GraphURL), url: graphURL, store: s},
 		pace:      &pace{store: s, sends: newCache[[]time.Time]()},
 		objectIDs: newCache[string](),
 	}

@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -66,6 +67,7 @@ type Bot struct {
 	web     *web.Chat
 	store   *brittleStore
 	stop    func(crash bool)
+	excused []string // what the fakes may object to, once each
 	Log     Log
 }
 
@@ -115,6 +117,11 @@ func (b *Bot) wantTidyEnd() {
 	for platform, d := range b.drivers {
 		b.On(platform).WantSilence()
 		faults = append(faults, d.violations()...)
+	}
+	for _, excused := range b.excused {
+		if i := slices.Index(faults, excused); i >= 0 {
+			faults = slices.Delete(faults, i, i+1)
+		}
 	}
 	b.Target.WantCalls()
 	if b.Model.Unused() > 0 {

@@ -90,7 +90,11 @@ func (c *Chat) Say(person, text string, files ...conversation.File) {
 // Click presses a button, on the message as it was when it was read.
 func (c *Chat) Click(person string, m Message, label string) {
 	c.t.Helper()
-	c.must(c.driver.click(person, m, label))
+	if err := c.driver.click(person, m, label); err != nil && c.store.broken.Load() {
+		c.excused = append(c.excused, err.Error()) // what cannot be stored is not acknowledged
+	} else {
+		c.must(err)
+	}
 	c.Settle()
 }
 
