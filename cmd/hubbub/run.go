@@ -81,7 +81,7 @@ func follow(ctx context.Context, server client, latest received[wire.Run]) (rece
 	const patience = time.Minute
 	id, shown, heard := latest.value.ID, progress{}, time.Now()
 	fmt.Fprintf(stderr, "Run %s of %s\n", id, latest.value.Automation)
-	for pause := 20 * time.Millisecond; ; pause = min(pause*3/2, time.Second) {
+	for pause := 2 * time.Millisecond; ; pause = min(pause*3/2, time.Second) {
 		if shown.update(stderr, latest.value); latest.value.Status.Ended() {
 			return latest, nil
 		}
