@@ -44,7 +44,10 @@ type plant struct {
 
 	// beforeCommit can fail the nth commit.
 	beforeCommit func(n int64) error
-	moved        chan struct{}
+	// afterCommit can do harm once the nth is on disk.
+	afterCommit func(n int64)
+	lease       atomic.Pointer[store.Lease]
+	moved       chan struct{}
 
 	effects, requests, commits, reads, stored atomic.Int64
 	toldOfFailure                             atomic.Bool
@@ -102,18 +105,35 @@ func (p *plant) work() (r *run.Run) {
 	return r
 }
 
+// Work gives each job a lease of its own, as a shared store does.
+func (p *plant) Work(ctx context.Context, kind string, limit int, handle store.Handler) error {
+	return p.Store.Work(ctx, kind, limit, func(_ context.Context, job store.Job) (time.Time, error) {
+		lease := store.NewLease(1, time.Now().Add(time.Hour))
+		defer lease.End()
+		p.lease.Store(lease)
+		return handle(lease.Context(), job)
+	})
+}
+
 func (p *plant) Get(ctx context.Context, key string) (store.Record, error) {
 	p.reads.Add(1)
 	return p.Store.Get(ctx, key)
 }
 
 func (p *plant) Commit(ctx context.Context, b *store.Batch) error {
-	if n := p.commits.Add(1); p.beforeCommit != nil {
+	if err := store.LeaseOf(ctx).Err(); err != nil {
+		return err
+	}
+	n := p.commits.Add(1)
+	if p.beforeCommit != nil {
 		if err := p.beforeCommit(n); err != nil {
 			return err
 		}
 	}
 	err, moved := p.Store.Commit(ctx, b), false
+	if p.afterCommit != nil {
+		p.afterCommit(n)
+	}
 	for key, value := range b.Writes {
 		p.stored.Add(int64(len(key) + len(value)))
 		moved = moved || value != nil && strings.HasPrefix(key, "runs/status/") && !strings.HasPrefix(key, string(run.ByStatus(run.Running)))
@@ -135,7 +155,10 @@ func (p *plant) Describe() action.Description {
 	return action.Description{Params: []action.Param{{Name: "n"}}, Risk: p.risk.Always}
 }
 
-func (p *plant) Run(context.Context, action.Call) (action.Result, error) {
+func (p *plant) Run(ctx context.Context, _ action.Call) (action.Result, error) {
+	if err := store.LeaseOf(ctx).Err(); err != nil {
+		p.tb.Errorf("a call was made although %v", err)
+	}
 	p.effects.Add(1)
 	return action.Result{Output: data.Object{"body": "<probed>" + strings.Repeat("all is well. ", 40)}}, nil
 }

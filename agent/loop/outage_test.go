@@ -6,6 +6,7 @@ import (
 	"testing"
 	"testing/synctest"
 
+	"hubbub/guardrails"
 	"hubbub/hub/action"
 	"hubbub/hub/run"
 )
@@ -33,6 +34,27 @@ func TestCommitsThatFailAtAnyPointRepeatNothing(t *testing.T) {
 				})
 			})
 		}
+	}
+}
+
+func TestANodeThatLosesItsLeaseAtAnyPointDoesNoMore(t *testing.T) {
+	const calls = 2
+	for at, reached := int64(1), true; reached; at++ {
+		synctest.Test(t, func(t *testing.T) {
+			p := newPlant(t, "compatible", calls, action.Write)
+			p.afterCommit = func(n int64) {
+				if n == at {
+					p.lease.Load().End()
+				}
+			}
+			r := p.work()
+			reached = p.commits.Load() > at
+			// The next node cannot know that a call which was marked as in flight was never made.
+			unknown := r.Error != nil && r.Error.Type == guardrails.OutcomeUnknown && p.effects.Load() < calls
+			if !unknown && (r.Status != run.Completed || p.effects.Load() != calls) || p.toldOfFailure.Load() {
+				t.Errorf("after commit %d: the run is %s (%v) with %d effects", at, r.Status, r.Error, p.effects.Load())
+			}
+		})
 	}
 }
 

@@ -18,6 +18,7 @@ import (
 	"hubbub/hub/connect/remote"
 	"hubbub/hub/connect/schema"
 	"hubbub/hub/data"
+	"hubbub/store"
 )
 
 // The protocols, as the config spells them.
@@ -101,6 +102,9 @@ func (c *Client) List(ctx context.Context) ([]remote.Tool, error) {
 func (c *Client) call(ctx context.Context, tool string, arguments data.Object) (data.Object, error) {
 	var result *mcp.CallToolResult
 	err := c.do(ctx, func(ctx context.Context, server *client.Client) (err error) {
+		if err := store.LeaseOf(ctx).Err(); err != nil { // the node may have stalled during the handshake
+			return err
+		}
 		result, err = server.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: tool, Arguments: arguments}})
 		return err
 	})

@@ -123,7 +123,7 @@ func (c *Client) transport(s *session) (_ transport.Interface, err error) {
 		if s.child, err = start(c.Config); err != nil {
 			return nil, err
 		}
-		return transport.NewIO(s.child.stdout, s.child, nil), nil
+		return transport.NewIO(&boundedLines{Reader: s.child.stdout}, s.child, nil), nil
 	}
 	quiet := slog.New(slog.DiscardHandler) // its messages hold URLs, and so keys
 	web := &http.Client{Transport: witness{c.Web}, CheckRedirect: c.Web.Client.CheckRedirect}

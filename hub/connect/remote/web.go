@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -12,6 +13,7 @@ import (
 	"hubbub/hub/action"
 	"hubbub/hub/builtin"
 	"hubbub/hub/data"
+	"hubbub/store"
 )
 
 // Web is one connection's way to its server.
@@ -65,7 +67,7 @@ func (w *Web) Do(ctx context.Context, r Request) (data.Object, error) {
 
 func (w *Web) send(ctx context.Context, r Request) (data.Object, error) {
 	own, key, err := w.For(ctx, r.Key)
-	if err != nil {
+	if err = cmp.Or(err, store.LeaseOf(ctx).Err()); err != nil { // the node may have stalled while it fetched a token
 		return nil, err
 	}
 	headers, query := map[string]any{}, map[string]any{}

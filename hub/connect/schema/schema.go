@@ -39,6 +39,9 @@ func New(root Node) *Schema {
 }
 
 func compile(root Node) (*jsonschema.Schema, error) {
+	if e := (effort{root: root}); !e.bearable(root, 0) {
+		return nil, errors.New("the schema is too intricate to check")
+	}
 	const address = "urn:hubbub:arguments"
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // the default would read files
