@@ -61,6 +61,8 @@ func (t *turn) carryOn(intent intent) (done bool, err error) {
 		t.close("Cancelled.")
 		t.say(conversation.Card{Text: "Cancelled. I have done nothing."})
 		return true, nil
+	case t.draft.Change != nil && q.Stage == confirming: // it has no values to correct
+		return false, nil
 	case q.Stage == confirming && len(t.message.Files) > 0:
 		return t.correct()
 	case in.Secret, intent.kind != request && (intent.topic == "" || q.Stage != filling):
@@ -165,7 +167,7 @@ func (t *turn) fillIn() error {
 		}
 	}
 	if len(found.Values) == 0 && len(t.message.Files) == 0 && !attempts(in, t.message.Text, t.Hub.InputContext(t.ctx, t.who.Person)) {
-		if changed, err := t.correction(a); err != nil {
+		if changed, err := t.correction(a, t.message.Text); err != nil {
 			return err
 		} else if len(changed.Values) > 0 {
 			found = changed
@@ -180,8 +182,8 @@ func (t *turn) fillIn() error {
 	return t.pursue(d)
 }
 
-func (t *turn) correction(a *spec.Automation) (fill.Result, error) {
-	return t.readLive(t.draft, a, t.message.Text, func(r fill.Request) fill.Result { return fill.Correction(r, t.draft.Inputs) })
+func (t *turn) correction(a *spec.Automation, text string) (fill.Result, error) {
+	return t.readLive(t.draft, a, text, func(r fill.Request) fill.Result { return fill.Correction(r, t.draft.Inputs) })
 }
 
 func (t *turn) correct() (done bool, err error) {
@@ -190,7 +192,10 @@ func (t *turn) correct() (done bool, err error) {
 	if err != nil {
 		return true, err
 	}
-	found, err := t.correction(a)
+	if done, err := t.retime(a); done || err != nil {
+		return true, err
+	}
+	found, err := t.correction(a, t.message.Text)
 	if err != nil {
 		return true, err
 	}
@@ -256,6 +261,8 @@ func (t *turn) choose(i int) error {
 	switch d.Question.Stage {
 	case controlling:
 		return t.control(option)
+	case picking:
+		return t.pick(option)
 	case filling:
 		d.take(fill.Result{Values: map[string]any{d.Question.Input: option}})
 		t.close("You chose " + option + ".")

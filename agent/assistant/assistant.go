@@ -82,7 +82,7 @@ type turn struct {
 
 func (a *Assistant) newTurn(tx *store.Tx, m conversation.Message) (*turn, error) {
 	who, err := a.Hub.People.Identify(tx.Context(), m.From, people.Recent)
-	m.Text = fill.Clean(m.Text)
+	m.Text = fill.Clean(a.Hub.Masker.Text(m.Text))
 	return &turn{Assistant: a, ctx: tx.Context(), tx: tx, message: m, who: engine.Caller{Person: who, Where: string(m.Key)}}, err
 }
 
@@ -129,13 +129,14 @@ func (t *turn) answer(overtook bool) (err error) {
 
 // begin handles a message that is not the answer to a question.
 func (t *turn) begin(intent intent) error {
-	if done, err := t.signIn(); done || err != nil {
+	if done, err := t.signIn(intent); done || err != nil {
 		return err
 	}
 	if done, err := t.aboutSchedules(intent); done || err != nil {
 		return err
 	}
-	if done, err := t.continueAgent(intent); done || err != nil {
+	reading := t.read(intent)
+	if done, err := t.continueAgent(intent, reading); done || err != nil {
 		return err
 	}
 	if intent.kind == yes || intent.kind == no || intent.kind == thanks {
@@ -144,7 +145,6 @@ func (t *turn) begin(intent intent) error {
 		}
 		return nil
 	}
-	reading := t.read(intent)
 	switch {
 	case reading.overrides(intent):
 	case intent.kind == control || intent.kind == status || intent.kind == logs:

@@ -25,10 +25,11 @@ func (a *Assistant) Press(ctx context.Context, c conversation.Click) (response c
 		return err
 	})
 	if refusal, ok := guardrails.AsError(err); ok {
-		return conversation.Response{Notice: a.Hub.Masker.Text(refusal.Message)}
+		return conversation.Response{Notice: a.Hub.Masker.Text(refusal.Message), Unsaved: refusal.Retryable}
 	} else if err != nil {
+		// A database that was lost in the middle of a commit may have kept it.
 		slog.Error("a click could not be stored", "action", c.Action, "error", err)
-		return conversation.Response{Notice: "I could not save that, so nothing has changed. Please try again."}
+		return conversation.Response{Notice: "I could not save that. Unless the card changes in a moment, nothing was done: please try again.", Unsaved: true}
 	}
 	return response
 }
@@ -56,8 +57,6 @@ func (t *turn) press(c conversation.Click) (response conversation.Response, err 
 		}
 	case conversation.Edit, conversation.SubmitEdit:
 		return t.editApproval(c, ballot)
-	case conversation.Schedule:
-		err = t.pressSchedule(c)
 	case conversation.Stop:
 		_, err = t.Hub.Control(t.tx, t.who, id, engine.Stop)
 	case conversation.Resume:

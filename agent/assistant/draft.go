@@ -8,6 +8,7 @@ import (
 	"hubbub/hub/data"
 	"hubbub/hub/engine"
 	"hubbub/hub/input"
+	"hubbub/hub/schedule"
 	"hubbub/store"
 )
 
@@ -24,6 +25,8 @@ const (
 	filling     stage = "filling"     // an input's value
 	confirming  stage = "confirming"  // whether to run
 	controlling stage = "controlling" // whether to stop, pause, resume or retry a run
+	clocking    stage = "clocking"    // at what time of day
+	picking     stage = "picking"     // which schedule
 )
 
 // A draft is one person's unfinished request in one thread.
@@ -46,7 +49,9 @@ type draft struct {
 	Unsure bool        `json:"unsure,omitempty"`
 	Verb   engine.Verb `json:"verb,omitempty"`
 	// When makes it a schedule.
-	When *timing `json:"when,omitempty"`
+	When *schedule.Timing `json:"when,omitempty"`
+	// Change makes it a change to a schedule or a webhook, and no request for a run.
+	Change *change `json:"change,omitempty"`
 
 	Question question `json:"question"`
 }
@@ -58,7 +63,7 @@ type question struct {
 	Stage stage             `json:"stage"`
 	Card  conversation.Card `json:"card"`
 	Input string            `json:"input,omitempty"`
-	// Options are the automations, values or runs on offer.
+	// Options are the automations, values, runs or schedules on offer.
 	Options []string `json:"options,omitempty"`
 	// After is when the message that led to it was sent, by the platform's clock.
 	After     time.Time `json:"after,omitzero"`
@@ -117,6 +122,8 @@ func (t *turn) close(note string) {
 		t.draft = nil
 	}
 }
+
+func (t *turn) closeConfirmed() { t.close("Confirmed by " + t.who.Name + ".") }
 
 func (d *draft) close(tx *store.Tx, note string) {
 	card := d.Question.Card

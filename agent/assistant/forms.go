@@ -1,6 +1,7 @@
 package assistant
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -43,7 +44,7 @@ func (t *turn) inputSheet(inputs []input.Spec, values data.Object) sheet {
 				changes[in.Name] = nil
 			} else if ok {
 				value, err := in.Parse(text, t.Hub.InputContext(t.ctx, t.who.Person))
-				if err == nil && in.Secret {
+				if err = cmp.Or(t.Hub.VetValue(in, text), err); err == nil && in.Secret {
 					value, err = t.Hub.Vault.Seal(value)
 				}
 				if changes[in.Name] = value; err != nil {

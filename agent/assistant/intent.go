@@ -31,6 +31,8 @@ const (
 type intent struct {
 	kind intentKind
 	verb engine.Verb
+	// words are the message in lower case and without courtesies, if it is short enough to be a command.
+	words string
 	// lead is the word that made it what it is.
 	lead string
 	// topic is what it says about which run or automation, without "that" and "the job".
@@ -103,7 +105,7 @@ var forms = []struct {
 var (
 	courtesies = regexp.MustCompile(`(?i)^(?:(?:hey|hi|hello|ok|okay|so|and|now|then|please|pls|kindly|just|actually|wait|hmm|oh|oops|let's|go ahead and|` +
 		`(?:can|could|would|will) (?:you|we)(?: tell me)?|i(?: want| need| would like|'d like)(?: you)? to)[ ,!]+)+`)
-	signOffs = regexp.MustCompile(`(?i)(?:[ ,]+(?:please|pls|thanks|thank you|for me,? please))?[ .!?]*$`)
+	signOffs = []string{"for me, please", "for me please", "please", "pls", "thanks", "thank you"}
 	pointers = regexp.MustCompile(`\b(?:that|this|my|it|last|latest|running|current|failed|paused)\b`)
 	fillers  = regexp.MustCompile(`\b(?:last|latest|running|current|failed|paused|one|request|thing|again|now|everything|we|on|up|right|currently|moment|exactly|earlier|previous|whole|already)\b`)
 	failing  = regexp.MustCompile(`fail|wrong|broke|break|crash|error|problem|cause|^why$`)
@@ -116,7 +118,13 @@ var (
 
 // plainly returns the text without courtesies around it.
 func plainly(text string) string {
-	return signOffs.ReplaceAllString(courtesies.ReplaceAllString(text, ""), "")
+	text = strings.TrimRight(text[len(courtesies.FindString(text)):], " .!?")
+	for _, signOff := range signOffs {
+		if cut := len(text) - len(signOff); cut > 0 && (text[cut-1] == ' ' || text[cut-1] == ',') && strings.EqualFold(text[cut:], signOff) {
+			return strings.TrimRight(text[:cut], " ,")
+		}
+	}
+	return text
 }
 
 func classify(text string) intent {
@@ -131,7 +139,7 @@ func classify(text string) intent {
 		if match == nil {
 			continue
 		}
-		found := intent{kind: form.kind, verb: form.verb, failure: form.kind == status && failing.MatchString(text)}
+		found := intent{words: text, kind: form.kind, verb: form.verb, failure: form.kind == status && failing.MatchString(text)}
 		for i, name := range form.pattern.SubexpNames() {
 			switch name {
 			case "lead":
@@ -143,12 +151,12 @@ func classify(text string) intent {
 		return found.sharpened()
 	}
 	if enquiry.MatchString(text) && runWords.MatchString(text) {
-		found := intent{kind: status, loose: true, failure: failing.MatchString(text)}
+		found := intent{words: text, kind: status, loose: true, failure: failing.MatchString(text)}
 		if found.topic = runWords.ReplaceAllString(enquiry.ReplaceAllString(text, ""), ""); len(search.Terms(found.topic)) <= 3 {
 			return found.sharpened()
 		}
 	}
-	return intent{}
+	return intent{words: text}
 }
 
 // sharpened empties a topic that only points.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"hubbub/agent/assistant/when"
 	"hubbub/agent/fill"
 	"hubbub/hub/catalog"
 	"hubbub/hub/data"
@@ -33,19 +34,23 @@ func (r Reading) Automation() *spec.Automation {
 }
 
 // Explain reads a message as the assistant would for someone who may run everything.
-func Explain(all *catalog.Catalog, text string, c input.Context) Reading {
+// The phrase is nil unless the message says when it is to run.
+func Explain(all *catalog.Catalog, text string, c input.Context) (Reading, *when.Phrase) {
 	text = fill.Clean(text)
+	if reading, phrase := readLater(all, catalog.Everything, text, c); phrase != nil && (phrase.Problem == nil || reading.Close > 0) {
+		return reading, phrase
+	}
 	intent := classify(text)
 	reading := read(all, catalog.Everything, text, intent, c)
-	if intent.kind != request && !reading.overrides(intent) {
+	if !reading.overrides(intent) {
 		reading.Certain, reading.Result = false, fill.Result{}
 	}
-	return reading
+	return reading, nil
 }
 
 func read(all *catalog.Catalog, keep catalog.Filter, text string, intent intent, c input.Context) Reading {
 	r := find(all, keep, text)
-	if a := r.Automation(); a != nil && (intent.kind == request || r.overrides(intent)) {
+	if a := r.Automation(); a != nil && r.overrides(intent) {
 		r.Result = fill.Sentence(fillRequest(a, text, c))
 	}
 	return r
@@ -78,14 +83,17 @@ func find(all *catalog.Catalog, keep catalog.Filter, text string) Reading {
 	return Reading{Exact: true, Matches: catalog.Matches{Ranked: ranked, Close: min(len(named), len(ranked)), Certain: len(named) == 1}}
 }
 
-var runWord = regexp.MustCompile(`(?i)^(?:run|start|execute|trigger|launch)\s+(?:the\s+)?`)
+var (
+	runWord  = regexp.MustCompile(`(?i)^(?:run|start|execute|trigger|launch)\s+(?:the\s+)?`)
+	unquoter = strings.NewReplacer("`", " ", "“", " ", "”", " ", `"`, " ")
+)
 
 // lookUp finds the automations whose id or name the text starts with. It is sure
 // if no more follows, or if the id is too odd to be an ordinary word.
 func lookUp(all *catalog.Catalog, keep catalog.Filter, text string) (named []*spec.Automation, sure bool) {
 	const longestName = 12
-	text = plainly(strings.Join(strings.Fields(strings.NewReplacer("`", " ", "“", " ", "”", " ", `"`, " ").Replace(text)), " "))
-	for _, rest := range slices.Compact([]string{text, runWord.ReplaceAllString(text, "")}) {
+	text = plainly(strings.Join(strings.Fields(unquoter.Replace(text)), " "))
+	for _, rest := range slices.Compact([]string{text, text[len(runWord.FindString(text)):]}) {
 		words, told := strings.SplitN(rest, " ", longestName+1), rest != text
 		for n := min(len(words), longestName); n > 0; n-- {
 			name := strings.Join(words[:n], " ")

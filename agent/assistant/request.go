@@ -12,15 +12,13 @@ import (
 	"hubbub/guardrails"
 	"hubbub/hub/catalog"
 	"hubbub/hub/data"
-	"hubbub/hub/engine"
 	"hubbub/hub/input"
-	"hubbub/hub/run"
 	"hubbub/hub/spec"
 )
 
 // request acts on a message that asks for something to be run.
 func (t *turn) request(reading Reading, d *draft) (err error) {
-	named, _ := lookUp(t.Hub.Catalog, catalog.Everything, fill.WithoutValues(t.message.Text))
+	named, sure := lookUp(t.Hub.Catalog, catalog.Everything, fill.WithoutValues(t.message.Text))
 	if candidates := slices.Concat(reading.Ranked, named); t.hideSecrets(candidates...) {
 		d.Request.Text = redact(d.Request.Text, candidates)
 	}
@@ -47,7 +45,7 @@ func (t *turn) request(reading Reading, d *draft) (err error) {
 	switch {
 	case a != nil:
 		return t.pursue(d)
-	case t.namesHidden():
+	case sure && len(named) == 1 && t.refused(named[0]):
 	case reading.Close > 0:
 		t.offer(d, reading.Ranked[:reading.Close])
 		return nil
@@ -72,15 +70,11 @@ func (t *turn) settles(reading Reading, d *draft) bool {
 	return !lacks || len(d.Doubts) > 0 || !reading.saysMore(t.message.Text)
 }
 
-// namesHidden reports whether the message names an automation that the person
-// cannot find. The attempt is audited, though the answer gives nothing away.
-func (t *turn) namesHidden() bool {
-	named, sure := lookUp(t.Hub.Catalog, catalog.Everything, fill.WithoutValues(t.message.Text))
-	if !sure || len(named) != 1 {
-		return false
-	}
+// refused reports whether the gate turns the person away from an automation that they
+// named and cannot find. The attempt is audited, though the answer gives nothing away.
+func (t *turn) refused(a *spec.Automation) bool {
 	d := t.newDraft()
-	d.Automation = named[0].ID
+	d.Automation = a.ID
 	_, err := t.Hub.Preview(t.ctx, t.hubRequest(d))
 	return err != nil
 }
@@ -162,91 +156,6 @@ func (t *turn) attach(d *draft, a *spec.Automation, files []conversation.Attachm
 		value = references
 	}
 	d.take(fill.Result{Values: map[string]any{in.Name: value}})
-	return nil
-}
-
-func (t *turn) hubRequest(d *draft) engine.Request {
-	return engine.Request{
-		By: t.who, Automation: d.Automation, Inputs: d.values(),
-		Origin: run.Origin{Channel: d.Request.Channel, Thread: string(d.Request.Key), Text: conversation.Clip(d.Request.Text, 1000)},
-	}
-}
-
-// pursue takes a draft as far as it can go: to a question, a confirmation or a run.
-func (t *turn) pursue(d *draft) error {
-	a, err := t.automationOf(d)
-	if err != nil {
-		return err
-	}
-	d.dropSecrets(a.Inputs)
-	inputs, err := t.catchUp(d, a)
-	if err != nil {
-		return err
-	}
-	preview, err := t.Hub.Preview(t.ctx, t.hubRequest(d))
-	if err != nil {
-		return err
-	}
-	byName := func(name string) input.Spec {
-		in, _ := input.Find(inputs, name) // the zero Spec for a misspelt name
-		return in
-	}
-	var warnings []string // about no input in particular, such as a misspelt name
-	var doubts []input.Problem
-	for _, doubt := range append(preview.Problems, d.Doubts...) {
-		if byName(doubt.Name).Unlisted() {
-			continue // the input that it waits for is asked about first
-		}
-		delete(d.Inputs, doubt.Name)
-		delete(d.Secrets, doubt.Name)
-		if slices.ContainsFunc(a.Inputs, func(in input.Spec) bool { return in.Name == doubt.Name }) {
-			doubts = append(doubts, doubt)
-		} else {
-			warnings = append(warnings, doubt.Message)
-		}
-	}
-	d.Doubts, d.Unsure = doubts, d.Unsure || warnings != nil
-	switch {
-	case doubts != nil:
-		t.askFor(d, a, byName(doubts[0].Name), append(warnings, doubts[0].Message), nil)
-	case preview.Missing != nil:
-		t.askFor(d, a, byName(preview.Missing[0]), warnings, preview.Missing[1:])
-	case !preview.Complete() && warnings == nil:
-		return guardrails.Errorf(guardrails.Conflict, "The options of %s changed while I was reading them. Please ask again.", a.Name)
-	case !preview.Complete():
-		return t.pursue(d) // without the names that it does not know
-	case warnings == nil && d.When == nil && (preview.NeedsApproval || a.Risk == spec.Read && !d.Unsure):
-		return t.start(d, "") // an approval's card shows every value, and stands in for the confirmation
-	default:
-		t.askToConfirm(d, preview, warnings)
-	}
-	return nil
-}
-
-// confirm acts on the requester's yes.
-func (t *turn) confirm() error {
-	d := t.draft
-	if d.Question.Stage == controlling {
-		return t.choose(0)
-	}
-	if a := t.Hub.Catalog.Get(d.Automation); a != nil && a.Digest != d.Definition && (d.When == nil || d.When.Verb == "") {
-		d.Doubts = []input.Problem{{Message: "The automation has changed since I asked."}}
-		return t.pursue(d)
-	}
-	if d.When != nil {
-		return t.schedule(d)
-	}
-	return t.start(d, "Confirmed by "+t.who.Name+".")
-}
-
-func (t *turn) start(d *draft, note string) error {
-	r, err := t.Hub.Start(t.tx, t.hubRequest(d))
-	if err != nil {
-		return err
-	}
-	d.Request.Key.AddRun(t.tx, r.ID)
-	t.close(note)
-	t.said = append(t.said, fmt.Sprintf("(Requested run %s of %s with %s.)", r.ID, r.Automation, data.JSON(r.Inputs)))
 	return nil
 }
 

@@ -2,6 +2,7 @@ package assistant_test
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -228,4 +229,26 @@ func TestHelpListAndDescribe(t *testing.T) {
 		c.Say("ana", "who owns the crm sync?")
 		c.Want("Owner dan")
 	})
+}
+
+func TestRunsAreCountedOverTheLastHour(t *testing.T) {
+	setup := schedulable
+	setup.Config = "policies: {default: {maxRunsPerHour: 20}}"
+	harness.Run(t, setup, func(_ *testing.T, c *harness.Chat) {
+		ask := func(times int, answer string) {
+			for range times {
+				c.Say("ana", "run backup")
+				c.Want(answer)
+			}
+		}
+		for range 10 { // enough minutes for a subtotal, which the second run in each then uses
+			ask(2, "Backed up.")
+			c.Wait(time.Minute)
+		}
+		ask(2, "limit of 20 runs an hour")
+		c.Wait(51 * time.Minute) // the first minute has left the hour
+		ask(2, "Backed up.")
+		ask(1, "limit of 20 runs an hour")
+		c.Target.WantCalls(slices.Repeat([]string{"/backup/ana/1"}, 22)...)
+	}, harness.Web)
 }

@@ -33,16 +33,24 @@ var (
 	}
 )
 
+// A change is what a draft would do to a schedule or a webhook.
+type change struct {
+	Verb  schedule.Verb `json:"verb"`
+	Entry string        `json:"entry,omitempty"` // once it is known which
+}
+
 // manageSchedules lists schedules and webhooks, or asks whether to change one.
-func (t *turn) manageSchedules() (done bool, err error) {
-	text := plainly(strings.ToLower(strings.Join(strings.Fields(strings.ReplaceAll(t.message.Text, "’", "'")), " ")))
-	listing, change := listingSchedules.FindStringSubmatch(text), changingSchedule.FindStringSubmatch(text)
+func (t *turn) manageSchedules(text string) (done bool, err error) {
+	listing, order := listingSchedules.FindStringSubmatch(text), changingSchedule.FindStringSubmatch(text)
+	if listing == nil && order == nil {
+		return false, nil
+	}
 	named := triggerWord.FindString(text)
-	if listing == nil && (change == nil || named == "" && change[1] != "unschedule" && change[1] != "arm") {
+	if listing == nil && named == "" && order[1] != "unschedule" && order[1] != "arm" {
 		return false, nil
 	}
 	// "Delete the webhook" and "arm the alarm" may be automations.
-	if r := t.read(intent{}); r.Certain && (r.Exact || change != nil && r.names(change[1]) && (named == "" || r.names(named))) {
+	if r := t.read(intent{}); r.Certain && (r.Exact || order != nil && r.names(order[1]) && (named == "" || r.names(named))) {
 		return false, nil
 	}
 	entries, err := schedule.New(t.Hub).List(t.ctx, t.who.Person)
@@ -60,7 +68,7 @@ func (t *turn) manageSchedules() (done bool, err error) {
 	entries = slices.DeleteFunc(entries, func(e schedule.Entry) bool {
 		return named != "" && strings.HasPrefix(named, "web") != (e.Kind == schedule.Webhook)
 	})
-	t.offerChange(scheduleVerbs[change[1]], fitting(entries, triggerWord.ReplaceAllString(change[2], "")))
+	t.offerChange(scheduleVerbs[order[1]], fitting(entries, triggerWord.ReplaceAllString(order[2], "")))
 	return true, nil
 }
 
@@ -141,11 +149,11 @@ func (t *turn) offerChange(verb schedule.Verb, entries []schedule.Entry) {
 		t.askToChange(t.newDraft(), verb, suited[0])
 	default:
 		d, q := t.newDraft(), question{Stage: picking, Card: conversation.Card{Text: fmt.Sprintf("Which one should I %s?", verb)}}
-		d.When = &timing{Verb: verb}
+		d.Change = &change{Verb: verb}
 		for i, e := range suited[:min(len(suited), maxCandidates)] {
-			d.When.Entries = append(d.When.Entries, e.ID)
+			q.Options = append(q.Options, e.ID)
 			q.Card.Text += fmt.Sprintf("\n%d. %s", i+1, t.account(e))
-			q.Card.Buttons = append(q.Card.Buttons, conversation.Button{Label: strconv.Itoa(i + 1), Action: conversation.Schedule, Ref: strconv.Itoa(i)})
+			q.Card.Buttons = append(q.Card.Buttons, optionButton(strconv.Itoa(i+1), i))
 		}
 		if len(suited) > maxCandidates {
 			q.Card.Note = "There are more. To reach them, add a name, a day or a value."
@@ -154,31 +162,10 @@ func (t *turn) offerChange(verb schedule.Verb, entries []schedule.Entry) {
 	}
 }
 
-// pickedEntry is pickedOption for a question whose options only this file can act on.
-func (t *turn) pickedEntry() int {
-	offered, d := *t, *t.draft
-	offered.draft, d.Question.Options = &d, d.When.Entries
-	return offered.pickedOption()
-}
-
-func (t *turn) pressSchedule(c conversation.Click) error {
-	id, part := conversation.SplitRef(c.Ref)
-	d, err := draftOf(t.tx, id)
-	if err != nil {
-		return err
-	}
-	i, err := strconv.Atoi(part)
-	if err != nil || d == nil || d.Question.expired() || d.Question.Stage != picking || i < 0 || i >= len(d.When.Entries) || d.Who != t.who.ID {
-		return guardrails.Errorf(guardrails.Conflict, "That question is closed or is someone else's, so this did nothing.")
-	}
-	t.draft, t.message.SentAt = d, d.Question.After
-	return t.pick(i)
-}
-
-func (t *turn) pick(i int) error {
-	entry, err := t.findEntry(t.draft.When.Entries[i])
+func (t *turn) pick(id string) error {
+	entry, err := t.findEntry(id)
 	if err == nil {
-		t.askToChange(t.draft, t.draft.When.Verb, entry)
+		t.askToChange(t.draft, t.draft.Change.Verb, entry)
 	}
 	return err
 }
@@ -193,8 +180,6 @@ func (t *turn) findEntry(id string) (schedule.Entry, error) {
 	}
 	return schedule.Entry{}, guardrails.Errorf(guardrails.Conflict, "That has changed or ended since I asked, so I have done nothing. Please ask again.")
 }
-
-const changeTitle = "Change a schedule or webhook"
 
 func (t *turn) askToChange(d *draft, verb schedule.Verb, e schedule.Entry) {
 	var before, after string
@@ -211,29 +196,23 @@ func (t *turn) askToChange(d *draft, verb schedule.Verb, e schedule.Entry) {
 	default:
 		after = "It will act as you."
 	}
-	d.Automation, d.When = e.Automation, &timing{Words: e.When, Verb: verb, Entries: []string{e.ID}}
-	if a := t.Hub.Catalog.Get(e.Automation); a != nil {
-		d.Definition = a.Digest
-	}
+	d.Automation, d.Change = e.Automation, &change{verb, e.ID}
 	t.ask(d, question{Stage: confirming, Card: conversation.Card{
-		Title: changeTitle, Text: present.Sentences(before, fmt.Sprintf("%s the %s of %s?", label, e.Kind, describeEntry(e)), after),
+		Title: "Change a schedule or webhook", Text: present.Sentences(before, fmt.Sprintf("%s the %s of %s?", label, e.Kind, describeEntry(e)), after),
 		Buttons: []conversation.Button{{Label: label, Action: conversation.Confirm, Style: conversation.Primary}},
 	}})
 }
 
-func (t *turn) changeSchedule(d *draft) error {
-	if d.Question.Card.Title != changeTitle { // a changed definition or value has put another question in its place
-		return t.pick(0)
-	}
-	e, err := t.findEntry(d.When.Entries[0])
+func (t *turn) changeSchedule(c change) error {
+	e, err := t.findEntry(c.Entry)
 	if err == nil {
-		err = schedule.New(t.Hub).Change(t.tx, t.who, e.ID, d.When.Verb)
+		err = schedule.New(t.Hub).Change(t.tx, t.who, e.ID, c.Verb)
 	}
 	if err != nil {
 		return err
 	}
-	t.close("Confirmed by " + t.who.Name + ".")
-	done := map[schedule.Verb]string{schedule.Arm: "armed", schedule.Pause: "paused", schedule.Remove: "removed"}[d.When.Verb]
+	t.closeConfirmed()
+	done := map[schedule.Verb]string{schedule.Arm: "armed", schedule.Pause: "paused", schedule.Remove: "removed"}[c.Verb]
 	t.say(conversation.Card{Text: fmt.Sprintf("The %s of %s is %s.", e.Kind, e.Name, done)})
 	return nil
 }

@@ -200,6 +200,6 @@ func (t *turn) control(id string) error {
 	if r.Origin.Thread != string(t.draft.Request.Key) { // or the run's own messages say it
 		t.say(conversation.Card{Text: t.present(hub.View{Run: r, Spec: a}).Standing()})
 	}
-	t.close("Confirmed by " + t.who.Name + ".")
+	t.closeConfirmed()
 	return nil
 }

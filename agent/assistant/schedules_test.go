@@ -84,7 +84,7 @@ func TestOnlyTheirOwnSchedulesAreOfferedToSomeone(t *testing.T) {
 		c.Say("dan", "remove the backup schedule")
 		card := c.Want("Which one")
 		c.Click("ana", card, "1")
-		c.WantNotice("ana", "someone else's")
+		c.WantNotice("ana", "for the person who asked")
 		c.Click("dan", card, "1")
 		c.Click("dan", c.Want("Remove the schedule", "02:00"), "Remove")
 		c.Want("is removed")
@@ -128,4 +128,43 @@ func TestATimeThatIsNotUnderstoodRunsNothing(t *testing.T) {
 		c.Want("Cancelled")
 		c.Wait(72 * time.Hour)
 	}, harness.Slack)
+}
+
+func TestATimeIsCorrectedInTheConfirmation(t *testing.T) {
+	for _, said := range [][3]string{
+		{"every weekday at 9", "no, at 5pm", "copies 1 every weekday at 17:00"},
+		{"every Monday and Thursday at 9", "17:30", "every Monday and Thursday at 17:30"},
+		{"on the 1st of every month at 8am", "make it 5pm", "every month at 17:00"},
+		{"tomorrow at 6", "No, 5 PM instead.", "on Sun 2 Jan 2000 at 17:00"},
+		{"tomorrow at 6", "no, at 7", "copies 1 on Sun 2 Jan 2000 at 07:00"},
+		{"tomorrow at 6", "no, on Monday", "on Mon 3 Jan 2000 at 06:00"},
+		{"tomorrow at 6", "on Monday at 9", "on Mon 3 Jan 2000 at 09:00"},
+		{"tomorrow at 6", "in 2 hours", "on Sat 1 Jan 2000 at 02:00"},
+		{"every day at 9", "actually every Friday", "every Friday at 09:00"},
+		{"every day at 9", "every 15 minutes", "every 15 minutes"},
+		{"every day at 9", "at 5pm with copies=3", "copies 3 every day at 17:00"},
+		{"every day at 9", "no, 5", "copies 5 every day at 09:00"},
+		{"every day at 9", "no, now", "copies 1?"},
+		{"every day at 9", "no, at 25:00", "not changed the time"},
+	} {
+		t.Run(said[1], func(t *testing.T) {
+			harness.Run(t, schedulable, func(_ *testing.T, c *harness.Chat) {
+				c.Say("ana", "run the backup "+said[0])
+				c.Want("Run Backup")
+				c.Say("ana", said[1])
+				c.Want(said[2])
+			}, harness.Web)
+		})
+	}
+	harness.OnEachPlatform(t, schedulable, func(_ *testing.T, c *harness.Chat) {
+		c.Say("ana", "run the backup at 9am")
+		first := c.Want("09:00")
+		scheduleAs(c, "ana", "no, at 5pm", "17:00")
+		c.WantClosed(first)
+		c.Wait(16 * time.Hour)
+		c.Target.WantCalls()
+		c.Wait(2 * time.Hour)
+		c.Want("Backed up.")
+		c.Target.WantCalls("/backup/ana/1")
+	})
 }

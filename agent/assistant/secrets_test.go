@@ -133,3 +133,12 @@ func TestAnApproverNeitherSeesNorEditsASecret(t *testing.T) {
 		wantNoToken(t, c)
 	}, harness.Slack)
 }
+
+func TestASecretIsNotKeptWhileTheHourIsAskedFor(t *testing.T) {
+	harness.Run(t, secretive, func(t *testing.T, c *harness.Chat) {
+		c.Say("ana", "run rotate-key token="+token+" vault=prod every Monday")
+		c.Want("only in a form")
+		c.Want("At what time?")
+		wantNoToken(t, c)
+	}, harness.Slack)
+}

@@ -1,8 +1,6 @@
 package assistant
 
 import (
-	"strings"
-
 	"hubbub/conversation"
 	"hubbub/hub/notice"
 )
@@ -19,9 +17,8 @@ var asksForConsole = pattern(
 
 // signIn reports false if the message does not ask for the console. The link is
 // a credential, so it goes to the account that asked and never into the thread.
-func (t *turn) signIn() (done bool, err error) {
-	text := plainly(strings.ToLower(strings.Join(strings.Fields(t.message.Text), " ")))
-	if t.SignIn == nil || !t.message.Addressed || !asksForConsole.MatchString(text) || len(t.Hub.Catalog.Named(text, t.visible())) > 0 {
+func (t *turn) signIn(intent intent) (done bool, err error) {
+	if t.SignIn == nil || !t.message.Addressed || !asksForConsole.MatchString(intent.words) || len(t.Hub.Catalog.Named(intent.words, t.visible())) > 0 {
 		return false, nil
 	}
 	link, err := t.SignIn(t.tx, t.who.Person)

@@ -27,6 +27,7 @@ type explanation struct {
 	Automation *string     `json:"automation"`
 	Inputs     data.Object `json:"inputs"`
 	Missing    []string    `json:"missing"`
+	When       string      `json:"when,omitempty"`
 	Problems   []string    `json:"problems,omitempty"`
 }
 
@@ -56,10 +57,15 @@ func (c explainCommand) Run(ctx context.Context, g globals) error {
 
 func explain(setup app.Setup, text string) explanation {
 	asker := input.Context{Now: time.Now().In(setup.Zone)}
-	reading := assistant.Explain(setup.Catalog, text, asker)
+	reading, phrase := assistant.Explain(setup.Catalog, text, asker)
 	e := explanation{Candidates: []string{}, Inputs: data.Object{}, Missing: []string{}}
 	for _, candidate := range reading.Ranked {
 		e.Candidates = append(e.Candidates, candidate.ID)
+	}
+	if phrase != nil && phrase.Problem != nil {
+		e.Problems = append(e.Problems, phrase.Problem.Error())
+	} else if phrase != nil {
+		e.When = phrase.Words
 	}
 	a := reading.Automation()
 	if a == nil {
@@ -90,6 +96,9 @@ func (e explanation) print() error {
 	lines := []string{"Candidates: " + cmp.Or(strings.Join(e.Candidates, ", "), "none"), "Automation: " + automation}
 	for _, name := range e.Inputs.Names() {
 		lines = append(lines, fmt.Sprintf("  %s = %s", name, data.JSON(e.Inputs[name])))
+	}
+	if e.When != "" {
+		lines = append(lines, "When: "+e.When)
 	}
 	if len(e.Missing) > 0 {
 		lines = append(lines, "Would ask for: "+strings.Join(e.Missing, ", "))

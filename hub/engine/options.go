@@ -99,7 +99,7 @@ func (l listing) options(ctx context.Context) ([]string, error) {
 	entry, shared := l.lists.LoadOrStore(key, &recentList{ready: make(chan struct{})})
 	list := entry.(*recentList)
 	if !shared {
-		list.options, list.err = l.fetch(context.WithoutCancel(ctx), with) // others may be waiting for it
+		list.options, list.err = l.fetch(store.Outlast(ctx), with) // others may be waiting for it
 		close(list.ready)
 		time.AfterFunc(listingLife, func() { l.lists.Delete(key) })
 	}

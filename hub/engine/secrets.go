@@ -2,11 +2,13 @@ package engine
 
 import (
 	"maps"
+	"strings"
 	"time"
 
 	"hubbub/guardrails"
 	"hubbub/hub/action"
 	"hubbub/hub/data"
+	"hubbub/hub/input"
 	"hubbub/hub/run"
 	"hubbub/hub/spec"
 	"hubbub/store"
@@ -79,6 +81,29 @@ func (e *Engine) openInputs(a *spec.Automation, given data.Object) (opened, secr
 		}
 	}
 	return opened, secrets, nil
+}
+
+// VetValue refuses a configured secret as the value of an ordinary input, which is
+// recorded and shown. It refuses the dots that stand for one too, so no step gets those.
+func (e *Engine) VetValue(in input.Spec, value any) error {
+	if in.Secret || in.Type == input.Choice || !strings.Contains(e.mask(data.Text(value)), guardrails.Masked) {
+		return nil
+	}
+	return errLeak
+}
+
+var errLeak = guardrails.Errorf(guardrails.Validation,
+	"That value has a secret in it, and this input is recorded and shown. Give another, or have the automation take it from `secrets` or a secret input.")
+
+// dropLeaks takes out of given what VetValue refuses.
+func (e *Engine) dropLeaks(a *spec.Automation, given data.Object) (leaks []input.Problem) {
+	for _, name := range given.Names() {
+		if in, unknown := input.Find(a.Inputs, name); unknown == nil && e.VetValue(in, given[name]) != nil {
+			delete(given, name)
+			leaks = append(leaks, input.Problem{Name: in.Name, Message: errLeak.Message})
+		}
+	}
+	return leaks
 }
 
 // concealed returns the values with each secret input's replaced by what hide makes of it.

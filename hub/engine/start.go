@@ -2,7 +2,7 @@ package engine
 
 import (
 	"context"
-	"strconv"
+	"slices"
 	"strings"
 	"time"
 
@@ -58,7 +58,15 @@ func (p Preview) Complete() bool { return len(p.Missing)+len(p.Problems) == 0 }
 // Preview tries a request against the input parser and the gate, and starts nothing.
 func (e *Engine) Preview(ctx context.Context, request Request) (Preview, error) {
 	p, err := e.preview(ctx, request)
-	return p, e.Audit.Refusal(ctx, e.requestEntry(request), err)
+	return p, e.refusal(ctx, request, err)
+}
+
+// refusal audits err if it is a verdict on the request.
+func (e *Engine) refusal(ctx context.Context, request Request, err error) error {
+	if err == nil {
+		return nil
+	}
+	return e.Audit.Refusal(ctx, e.requestEntry(request), err)
 }
 
 func (e *Engine) requestEntry(r Request) audit.Entry {
@@ -78,6 +86,10 @@ func (e *Engine) preview(ctx context.Context, request Request) (p Preview, err e
 	if err != nil {
 		return p, err
 	}
+	var leaks []input.Problem
+	if request.prepare == nil { // a child's values, and a follow-up's, are not typed
+		leaks = e.dropLeaks(a, given)
+	}
 	e = e.knowing(secrets)
 	p.Automation, p.engine = a, e
 	p.run = &run.Run{
@@ -96,6 +108,13 @@ func (e *Engine) preview(ctx context.Context, request Request) (p Preview, err e
 	}
 	var values data.Object
 	values, p.Missing, p.Problems = input.Resolve(p.Specs, given, e.InputContext(ctx, request.By.Person))
+	for _, leak := range leaks {
+		delete(values, leak.Name) // its default is not what was asked for
+		p.Missing, p.Problems = slices.DeleteFunc(p.Missing, func(name string) bool { return name == leak.Name }), append(p.Problems, leak)
+	}
+	for i, problem := range p.Problems {
+		p.Problems[i].Name, p.Problems[i].Message = e.mask(problem.Name), e.mask(problem.Message)
+	}
 	p.run.Inputs, p.Inputs = concealed(a, values, dots), concealed(a, values, func(secret any) (sealed any) {
 		sealed, err = e.Vault.Seal(secret)
 		return sealed
@@ -120,21 +139,26 @@ func (e *Engine) preview(ctx context.Context, request Request) (p Preview, err e
 // Start creates the run. The caller vouches that the requester has confirmed
 // it; approval is never the caller's to give.
 func (e *Engine) Start(tx *store.Tx, request Request) (*run.Run, error) {
-	r, err := e.start(tx, request)
-	return r, e.Audit.Refusal(tx.Context(), e.requestEntry(request), err)
+	if earlier, err := request.earlier(tx); earlier != nil || err != nil {
+		return earlier, e.refusal(tx.Context(), request, err)
+	}
+	p, r, err := e.StartIf(tx, request, func(Preview) bool { return true })
+	if r == nil && err == nil {
+		err = e.refusal(tx.Context(), request, invalidInputs(p.Automation, p.Missing, p.Problems))
+	}
+	return r, err
 }
 
-func (e *Engine) start(tx *store.Tx, request Request) (*run.Run, error) {
-	if earlier, err := request.earlier(tx); earlier != nil || err != nil {
-		return earlier, err
+// StartIf is Preview and Start in one pass through the gate. The run is nil
+// unless the preview is complete and confirmed says that it may start.
+func (e *Engine) StartIf(tx *store.Tx, request Request, confirmed func(Preview) bool) (p Preview, r *run.Run, err error) {
+	if p, err = e.preview(tx.Context(), request); err == nil && p.Complete() && confirmed(p) {
+		r, err = e.create(tx, request, p)
 	}
-	p, err := e.preview(tx.Context(), request)
-	if err != nil {
-		return nil, err
-	}
-	if !p.Complete() {
-		return nil, invalidInputs(p.Automation, p.Missing, p.Problems)
-	}
+	return p, r, e.refusal(tx.Context(), request, err)
+}
+
+func (e *Engine) create(tx *store.Tx, request Request, p Preview) (*run.Run, error) {
 	payer := request.By.Person
 	if trigger := request.Origin.Trigger; trigger != "" { // or a storm of alerts would lock the owner out
 		payer = guardrails.Person{ID: trigger + ":" + p.Automation.ID, Name: "The " + trigger + " of " + p.Automation.Name}
@@ -142,9 +166,9 @@ func (e *Engine) start(tx *store.Tx, request Request) (*run.Run, error) {
 	if err := countRun(tx, payer, p.pass.Policy.RunsPerHour); err != nil {
 		return nil, err
 	}
-	entry := e.requestEntry(request)
-	entry.Run, entry.Automation, entry.Values = p.run.ID, p.run.Automation, p.run.Inputs
-	p.engine.Audit.Add(tx, entry)
+	p.engine.Audit.Add(tx, request.By.Sign(audit.Entry{
+		Event: audit.Requested, Run: p.run.ID, Automation: p.run.Automation, Values: p.run.Inputs, Detail: request.Origin.Text,
+	}))
 	e.keepDefinition(tx, p.Automation)
 	if err := p.engine.keepSecrets(tx, p.run); err != nil {
 		return nil, err
@@ -194,32 +218,4 @@ func (r Request) earlier(tx *store.Tx) (*run.Run, error) {
 		return nil, guardrails.Errorf(guardrails.Conflict, "This Idempotency-Key was used for another request (run %s). Use a new key.", first.Run)
 	}
 	return run.Load(tx, first.Run)
-}
-
-// countRun holds a person to their runs per hour, counted by the minute.
-func countRun(tx *store.Tx, who guardrails.Person, limit guardrails.Limit) error {
-	key := func(t time.Time) string { return store.Key("rate", who.ID, t.UTC().Format("20060102T1504")) }
-	thisMinute, anHourAgo := key(time.Now()), key(time.Now().Add(-time.Hour))
-	minutes, err := tx.Scan(store.Range{Prefix: store.Key("rate", who.ID, "")})
-	if err != nil {
-		return err
-	}
-	room, used := int(limit), 0
-	for _, minute := range minutes {
-		n, _ := strconv.Atoi(string(minute.Value)) // the store wrote it
-		switch {
-		case minute.Key < anHourAgo:
-			tx.Delete(minute.Key)
-		case minute.Key == thisMinute:
-			used = n
-		default:
-			room -= n
-		}
-	}
-	if used >= room {
-		return guardrails.Errorf(guardrails.BudgetExceeded,
-			"%s has reached the limit of %d runs an hour. Try again later, or ask an admin to raise maxRunsPerHour.", who.Name, limit)
-	}
-	tx.Count(thisMinute, room)
-	return nil
 }

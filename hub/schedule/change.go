@@ -84,7 +84,7 @@ func (s *Scheduler) Change(tx *store.Tx, by engine.Caller, id string, verb Verb)
 		return err
 	}
 	entry := by.Sign(audit.Entry{Event: scheduled})
-	if t == nil {
+	if t == nil || t.gone() {
 		return s.hub.Audit.Refusal(tx.Context(), entry, unknown())
 	}
 	entry.Automation, entry.Detail = t.Automation, string(verb)+" "+t.Kind+": "+t.Timing.Words

@@ -3,9 +3,9 @@ package schedule
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"log/slog"
-	"slices"
+	"math/rand/v2"
 	"strings"
 	"time"
 
@@ -13,12 +13,10 @@ import (
 
 	"hubbub/guardrails"
 	"hubbub/hub/audit"
-	"hubbub/hub/catalog"
 	"hubbub/hub/engine"
 	"hubbub/hub/notice"
 	"hubbub/hub/people"
 	"hubbub/hub/run"
-	"hubbub/hub/spec"
 	"hubbub/store"
 )
 
@@ -27,8 +25,9 @@ const (
 	job = "schedule"
 	// grace is how late an occurrence may still fire, as after a restart.
 	grace = 2 * time.Minute
-	// catalogPoll is how soon a change to the catalog is noticed.
-	catalogPoll = 5 * time.Second
+	// takeover is how long another node may take to go on from one that died.
+	// Occurrences that fall within it fire as one, and count as none missed.
+	takeover = 30 * time.Second
 
 	skipped audit.Event = "skipped"
 )
@@ -42,7 +41,9 @@ func (s *Scheduler) Work(ctx context.Context) error {
 				again, err = s.settle(tx, due.Key)
 				return err
 			})
-			if err != nil {
+			if errors.Is(err, errForAnotherNode) {
+				return time.Now().Add(time.Second + rand.N(time.Second)), nil // uneven, or it may always fall to this one
+			} else if err != nil {
 				return time.Time{}, err // it backs off, and does not wait for the next occurrence
 			}
 			return again, nil
@@ -55,58 +56,43 @@ func (s *Scheduler) Work(ctx context.Context) error {
 	return work.Wait()
 }
 
-// followCatalog wakes every trigger at the start, and whenever the catalog has changed.
-func (s *Scheduler) followCatalog(ctx context.Context) {
-	var seen []*spec.Automation
-	for poll := time.Tick(catalogPoll); ; {
-		if all := s.hub.Catalog.List(catalog.Everything); !slices.Equal(all, seen) {
-			if err := store.Update(ctx, s.hub.Store, s.wakeAll); err == nil {
-				seen = all
-			} else if ctx.Err() == nil {
-				slog.Error("the schedules could not be brought up to date", "error", err)
-			}
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-poll:
-		}
-	}
-}
-
-func (s *Scheduler) wakeAll(tx *store.Tx) error {
-	records, err := s.records(tx)
-	for _, r := range records {
-		tx.Wake(job, r.ID, time.Now())
-	}
-	return err
-}
+// errForAnotherNode puts off an occurrence that this node's catalog is the wrong one for.
+var errForAnotherNode = errors.New("the schedule follows another node's catalog")
 
 // settle fires a trigger if it is due, and returns when it next is. The run and
 // the step to the next occurrence are one commit, so that each fires once.
 func (s *Scheduler) settle(tx *store.Tx, id string) (again time.Time, err error) {
-	t, err := s.load(tx, id)
-	if t == nil {
-		tx.Delete(key(id))
+	var r record
+	if found, err := tx.Get(key(id), &r); !found || err != nil {
 		return again, err
 	}
-	disarmed := t.state() == Disarmed
-	if disarmed && !t.Told {
-		t.tell(tx, t.whyDisarmed())
-	}
-	t.Told = disarmed
-	if now := time.Now(); t.Kind == Schedule && !t.Next.After(now) {
-		if t.state() == Armed {
-			if err := s.catchUp(tx, t, now); err != nil {
-				return again, err
-			}
-		}
-		if t.Next = s.Next(t.Timing, now); t.Next.IsZero() {
-			tx.Delete(key(id))
+	t, now := s.current(r), time.Now()
+	if t.gone() {
+		if again = t.Since.Add(deployment); again.After(now) { // until then it tells an older node not to bring it back
 			return again, nil
 		}
+		tx.Delete(key(id))
+		return time.Time{}, nil
 	}
-	tx.Put(key(id), t.record)
+	if disarmed := t.state() == Disarmed; t.agreed() && disarmed != t.Told {
+		if t.Told = disarmed; disarmed {
+			t.tell(tx, t.whyDisarmed())
+		}
+		tx.Put(key(id), t.record)
+	}
+	if !t.due(now) {
+		return t.Next, nil
+	}
+	if !t.Paused && !t.Told {
+		if err := s.catchUp(tx, t, now); err != nil {
+			return again, err
+		}
+	}
+	if t.Next, t.Settled = s.Next(t.Timing, now), now; t.Next.IsZero() {
+		tx.Delete(key(id))
+	} else {
+		tx.Put(key(id), t.record)
+	}
 	return t.Next, nil
 }
 
@@ -128,7 +114,7 @@ func (s *Scheduler) catchUp(tx *store.Tx, t *trigger, now time.Time) error {
 	for ; !at.IsZero() && !at.After(now); at = s.Next(t.Timing, at) {
 		latest = at
 	}
-	if !latest.Equal(t.Next) {
+	if !latest.Equal(t.Next) && now.Sub(t.Next) > takeover {
 		why := "hubbub could not start it in time."
 		if second := s.Next(t.Timing, t.Next); !second.IsZero() && second.Before(cmp.Or(latest, now)) {
 			why += " The same goes for the other times that have passed since."
@@ -138,16 +124,29 @@ func (s *Scheduler) catchUp(tx *store.Tx, t *trigger, now time.Time) error {
 	if latest.IsZero() {
 		return nil
 	}
+	// While there is time, a failed look-up is tried again, and what is refused
+	// under this node's catalog is left for a node that has the schedule's.
+	inTime := now.Sub(latest) <= grace/2
+	elsewhere := inTime && s.hub.Clustered && !t.agreed()
+	if elsewhere && (t.state() == Disarmed || s.hub.Catalog.Get(t.Automation) == nil) {
+		return errForAnotherNode
+	}
 	err := s.fire(tx, t)
-	// A failed look-up is tried again while there is time.
-	if refusal, ok := guardrails.AsError(err); ok && (!refusal.Retryable || now.Sub(latest) > grace/2) {
+	switch refusal, ok := guardrails.AsError(err); {
+	case !ok, refusal.Retryable && inTime:
+		return err
+	case elsewhere && refusal.Type != guardrails.Conflict && refusal.Type != guardrails.BudgetExceeded:
+		return errForAnotherNode
+	default:
 		s.skip(tx, t, latest, refusal.Message)
 		return nil
 	}
-	return err
 }
 
 func (s *Scheduler) fire(tx *store.Tx, t *trigger) error {
+	if t.state() == Disarmed {
+		return guardrails.Errorf(guardrails.Forbidden, "%s", t.whyDisarmed())
+	}
 	if t.LastRun != "" {
 		last, err := run.Load(store.Begin(tx.Context(), s.hub.Store), t.LastRun) // apart, as its progress must not void tx
 		if err == nil && !last.Status.Ended() {

@@ -16,6 +16,8 @@ type reach struct {
 	tools []string
 	// definition changes whenever it or one of those automations does.
 	definition string
+	// partial is set if one of those is not in the catalog, as before a connection has published it.
+	partial bool
 }
 
 // DestructiveTools lists what a person must be shown before they arm an automation.
@@ -23,10 +25,11 @@ func (s *Scheduler) DestructiveTools(a *spec.Automation) []string { return s.rea
 
 func (s *Scheduler) reachOf(root *spec.Automation) reach {
 	var tools, digests []string
+	partial := false
 	queue, reached := []*spec.Automation{root}, map[*spec.Automation]bool{root: true}
 	follow := func(id string) *spec.Automation {
 		a := s.hub.Catalog.Get(id)
-		if a != nil && !reached[a] {
+		if partial = partial || a == nil; a != nil && !reached[a] {
 			queue, reached[a] = append(queue, a), true
 		}
 		return a
@@ -59,7 +62,7 @@ func (s *Scheduler) reachOf(root *spec.Automation) reach {
 		}
 	}
 	slices.Sort(tools)
-	return reach{slices.Compact(tools), digest(digests...)}
+	return reach{slices.Compact(tools), digest(digests...), partial}
 }
 
 func readGrant(grant any) (name string, set data.Object) {

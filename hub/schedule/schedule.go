@@ -64,7 +64,7 @@ func (s *Scheduler) List(ctx context.Context, who guardrails.Person) ([]Entry, e
 	var entries []Entry
 	for _, r := range records {
 		t := s.current(r)
-		if t == nil {
+		if t.gone() {
 			continue
 		}
 		mayRun, mayControl, err := s.rights(ctx, who, t, people.Recent)

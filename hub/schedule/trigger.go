@@ -46,6 +46,13 @@ type record struct {
 	// Next is the first occurrence that has been neither fired nor skipped.
 	Next    time.Time `json:"next,omitzero"`
 	LastRun string    `json:"lastRun,omitempty"`
+	// Settled is when an occurrence was last fired or skipped.
+	Settled time.Time `json:"settled,omitzero"`
+	// Version names the definition that it follows, and is empty once its file no
+	// longer has it. Former is the one that Version replaced, at Since.
+	Version string    `json:"version,omitempty"`
+	Former  string    `json:"former,omitempty"`
+	Since   time.Time `json:"since,omitzero"`
 }
 
 func key(id string) string { return store.Key("schedule", id) }
@@ -103,16 +110,19 @@ func (s *Scheduler) load(tx *store.Tx, id string) (*trigger, error) {
 	return s.current(r), nil
 }
 
-// A trigger is a record brought up to date with the catalog.
+// A trigger is a record with what this node's catalog says of it.
 type trigger struct {
 	record
 	spec *spec.Automation
 	reach
+	// version is what Version would be if the record followed this node.
+	version string
 	// owner is a roster entry, if one person owns the automation.
 	owner string
 }
 
-// current returns nil for a trigger that its file no longer has.
+// current takes a new record's timing from the catalog. A stored one keeps its
+// own, as another node's catalog may be the later one.
 func (s *Scheduler) current(r record) *trigger {
 	a := s.hub.Catalog.Get(r.Automation)
 	if a == nil { // a connection may publish it again; until then, each firing is refused
@@ -122,29 +132,52 @@ func (s *Scheduler) current(r record) *trigger {
 	if entry, ok := s.hub.People.Sole(a.Owner); ok {
 		t.owner = entry
 	}
-	if t.tools != nil && t.ArmedFor != t.definition {
-		t.Armer, t.ArmedFor = nil, ""
+	if !t.inFile() || t.Kind == Schedule && a.Schedule != nil || t.Kind == Webhook && a.Webhook != nil {
+		t.version = digest(t.definition, s.hub.Zone.String())
 	}
-	switch {
-	case !t.inFile():
-	case t.Kind == Schedule && a.Schedule != nil:
-		timing := Timing{Cron: a.Schedule.Cron.String(), Zone: cmp.Or(a.Schedule.Timezone, s.hub.Zone.String())}
-		if timing.Words = timing.Cron + " (" + timing.Zone + ")"; timing != t.Timing {
-			t.Timing, t.Next = timing, s.Next(timing, time.Now())
-		}
-		t.Inputs, t.Origin = a.Schedule.Inputs, run.Origin{Channel: a.Schedule.Channel, Quiet: a.Schedule.Quiet()}
-	case t.Kind == Webhook && a.Webhook != nil:
-		t.Timing, t.Origin = Timing{Words: "POST /hooks/" + a.ID}, run.Origin{Channel: a.Webhook.Channel}
-	default:
-		return nil
+	if t.Since.IsZero() {
+		s.adopt(t)
 	}
 	return t
 }
 
-func (t *trigger) state() string {
-	needsPerson := t.tools != nil || !t.inFile() || t.owner == "" && t.spec.Allow != nil
+// adopt makes the record follow this node's catalog.
+func (s *Scheduler) adopt(t *trigger) {
+	now, a := time.Now(), t.spec
+	t.Version, t.Former, t.Since = t.version, t.Version, now
+	if t.lapsed() && !t.partial {
+		t.Armer, t.ArmedFor = nil, ""
+	}
 	switch {
-	case t.Armer == nil && needsPerson:
+	case !t.inFile():
+	case t.gone():
+		t.Timing, t.Next = Timing{}, time.Time{}
+	case t.Kind == Schedule:
+		timing := Timing{Cron: a.Schedule.Cron.String(), Zone: cmp.Or(a.Schedule.Timezone, s.hub.Zone.String())}
+		timing.Words = timing.Cron + " (" + timing.Zone + ")"
+		if timing != t.Timing && !t.due(now) { // what is due is still owed
+			t.Next = s.Next(timing, slices.MaxFunc([]time.Time{now, t.Settled}, time.Time.Compare)) // another node's clock may be ahead
+		}
+		t.Timing, t.Inputs, t.Origin = timing, a.Schedule.Inputs, run.Origin{Channel: a.Schedule.Channel, Quiet: a.Schedule.Quiet()}
+	default:
+		t.Timing, t.Origin = Timing{Words: "POST /hooks/" + a.ID}, run.Origin{Channel: a.Webhook.Channel}
+	}
+}
+
+func (r record) gone() bool { return r.Version == "" }
+
+func (r record) due(now time.Time) bool { return !r.Next.IsZero() && !r.Next.After(now) }
+
+// agreed reports whether this node has the definition that the record follows.
+func (t *trigger) agreed() bool { return t.version == t.Version }
+
+// lapsed reports whether it holds tools that nobody has armed it with.
+func (t *trigger) lapsed() bool { return t.tools != nil && t.ArmedFor != t.definition }
+
+func (t *trigger) state() string {
+	needsPerson := !t.inFile() || t.owner == "" && t.spec.Allow != nil
+	switch {
+	case t.lapsed(), t.Armer == nil && needsPerson:
 		return Disarmed
 	case t.Paused:
 		return Paused
@@ -172,7 +205,7 @@ func (s *Scheduler) WebhookActor(tx *store.Tx, a *spec.Automation) (engine.Calle
 		return engine.Caller{}, err
 	}
 	t := s.current(r)
-	if t == nil {
+	if t.version == "" {
 		return engine.Caller{}, guardrails.Errorf(guardrails.NotFound, "%s no longer has a webhook.", a.Name)
 	}
 	if t.state() != Armed {
