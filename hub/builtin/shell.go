@@ -98,9 +98,12 @@ func (s shell) Run(ctx context.Context, call action.Call) (action.Result, error)
 	out, errOut := strings.TrimRight(stdout.String(), "\r\n"), strings.TrimRight(stderr.String(), "\r\n")
 	code := cmd.ProcessState.ExitCode()
 	result := action.Result{Output: data.Object{
-		"stdout": out, "stderr": errOut, "exitCode": code, "json": asJSON(out),
+		"stdout": out, "stderr": errOut, "exitCode": code, "json": nil,
 		"truncated": stdout.truncated() || stderr.truncated(),
 	}}
+	if !stdout.truncated() {
+		result.Output["json"] = asJSON(out)
+	}
 	switch {
 	case code < 0:
 		return result, guardrails.Errorf(guardrails.OutcomeUnknown, "The command was cut short (%s).", cmd.ProcessState)

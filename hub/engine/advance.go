@@ -115,7 +115,7 @@ func (s *stint) turn(tx *store.Tx, done *attempt) (err error) {
 	case r.Halting() && r.StopBy != "":
 		s.cancel(tx, r, s.automation, run.Stopped)
 	case r.Halting():
-		r.Status = run.Paused
+		r.Status, r.Current.PutOffAt = run.Paused, time.Time{}
 		r.Save(tx)
 	case s.waits():
 	case s.shutdown.Err() != nil && r.Ending == nil:
@@ -123,7 +123,7 @@ func (s *stint) turn(tx *store.Tx, done *attempt) (err error) {
 	case r.Ending != nil:
 		err = s.cleanUp()
 	default:
-		err = s.goOn(done == nil)
+		err = s.putOff(s.goOn(done == nil))
 	}
 	return s.refuse(err)
 }
@@ -197,6 +197,27 @@ func (s *stint) goOn(afterWait bool) error {
 	}
 	s.complete()
 	return nil
+}
+
+// putOff has the run wait out a refusal that may pass, such as a failed look-up,
+// which would otherwise cost it its approvals.
+func (s *stint) putOff(err error) error {
+	const patience = 10 * time.Minute
+	r := s.run
+	if refusal, ok := guardrails.AsError(err); ok && refusal.Retryable {
+		r.Current.PutOffAt = cmp.Or(r.Current.PutOffAt, time.Now().UTC())
+		if waited := time.Since(r.Current.PutOffAt); waited < patience {
+			slog.Warn("a run could not pass the gate, and will try again", "run", r.ID, "error", s.mask(refusal.Message))
+			s.again = time.Now().Add(min(max(waited, time.Second), 30*time.Second))
+			r.SaveProgress(s.tx)
+			return nil
+		}
+	}
+	if !r.Current.PutOffAt.IsZero() {
+		r.Current.PutOffAt = time.Time{}
+		r.SaveProgress(s.tx)
+	}
+	return err
 }
 
 // refuse fails the run for something that `continueOnFailure` cannot override.

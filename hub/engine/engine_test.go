@@ -76,6 +76,13 @@ func (b *bench) work() {
 	b.update(func(tx *store.Tx) (*run.Run, error) { return run.Load(tx, b.run.ID) })
 }
 
+func (b *bench) failLookUps(minutes int) {
+	b.outage = errors.New("timeout")
+	for range minutes {
+		b.work()
+	}
+}
+
 func queue(t *testing.T) *bench {
 	b := &bench{t: t, ana: engine.Caller{Person: guardrails.Person{ID: "slack:UANA", Via: "slack:UANA"}}}
 	file, err := bolt.Open(filepath.Join(t.TempDir(), "db"))
@@ -108,7 +115,9 @@ func TestBetweenQueueingAndTheFirstStep(t *testing.T) {
 		{"pause", func(b *bench) { b.control(engine.Pause) }, run.Paused, "", 0},
 		{"the requester leaves", func(b *bench) { b.standing = guardrails.Departed }, run.Failed, guardrails.Forbidden, 0},
 		{"the requester becomes a guest", func(b *bench) { b.standing = guardrails.Guest }, run.Failed, guardrails.Forbidden, 0},
-		{"look-ups fail", func(b *bench) { b.outage = errors.New("timeout") }, run.Failed, guardrails.UpstreamTool, 0},
+		{"look-ups fail", func(b *bench) { b.failLookUps(1) }, run.Queued, "", 0},
+		{"look-ups fail for a while", func(b *bench) { b.failLookUps(5); b.outage = nil }, run.Completed, "", 1},
+		{"look-ups fail for long", func(b *bench) { b.failLookUps(10) }, run.Failed, guardrails.UpstreamTool, 0},
 		{"the action gains a bug", func(b *bench) { b.panics = true }, run.Failed, guardrails.Internal, 1},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -180,6 +180,8 @@ type Progress struct {
 	Until time.Time `json:"until,omitzero"`
 	// LastError is why it backs off.
 	LastError string `json:"lastError,omitempty"`
+	// PutOffAt is since when the gate has been unable to say whether it may go on.
+	PutOffAt time.Time `json:"putOffAt,omitzero"`
 	// Item is the index of the call under way, of the step's Items.
 	Item  int `json:"item,omitempty"`
 	Items int `json:"items,omitempty"`
