@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"hubbub/guardrails"
+	"hubbub/hub/catalog"
 	"hubbub/hub/people"
 	"hubbub/hub/run"
 	"hubbub/hub/spec"
@@ -21,6 +22,22 @@ const (
 	// MaxAwaiting is the most runs that Awaiting returns.
 	MaxAwaiting = 50
 )
+
+// Automations returns a page of those that pass, by id, and where the next page starts.
+func (h *Hub) Automations(keep catalog.Filter, after string, limit int) (page []*spec.Automation, next string) {
+	wanted := limit + 1
+	page = h.Catalog.List(func(a *spec.Automation) bool {
+		if wanted == 0 || a.ID <= after || !keep(a) {
+			return false
+		}
+		wanted--
+		return true
+	})
+	if len(page) > limit {
+		return page[:limit], page[limit-1].ID
+	}
+	return page, ""
+}
 
 // Query selects runs. Its empty fields select everything.
 type Query struct {

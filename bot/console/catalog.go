@@ -32,12 +32,8 @@ func (v *visit) showCatalog() error {
 		page.Automations = v.hub.Catalog.Search(page.Query, pageSize, visible).Ranked
 		return v.render(http.StatusOK, "catalog", "Automations", page)
 	}
-	next := ""
-	page.Automations = v.hub.Catalog.List(func(a *spec.Automation) bool { return a.ID > after && visible(a) })
-	if len(page.Automations) > pageSize {
-		page.Automations, next = page.Automations[:pageSize], page.Automations[pageSize-1].ID
-	}
-	page.Paging = v.paging(next)
+	listed, next := v.hub.Automations(visible, after, pageSize)
+	page.Automations, page.Paging = listed, v.paging(next)
 	return v.render(http.StatusOK, "catalog", "Automations", page)
 }
 

@@ -1,7 +1,6 @@
 package rest
 
 import (
-	"slices"
 	"strings"
 
 	"hubbub/hub/spec"
@@ -21,17 +20,7 @@ func (a api) searchAutomations(c call) (page[wire.Automation], error) {
 	if q := strings.TrimSpace(query.Get("q")); q != "" {
 		found = a.hub.Catalog.Search(q, limit, keep).Ranked
 	} else {
-		wanted := limit + 1
-		found = a.hub.Catalog.List(func(each *spec.Automation) bool {
-			if wanted == 0 || each.ID <= cursor || !keep(each) {
-				return false
-			}
-			wanted--
-			return true
-		})
-		if len(found) > limit {
-			found, next = slices.Clip(found[:limit]), found[limit-1].ID
-		}
+		found, next = a.hub.Automations(keep, cursor, limit)
 	}
 	items := make([]wire.Automation, len(found))
 	for i, each := range found {
