@@ -55,7 +55,7 @@ func (s *showing) showCopies(panel present.Panel) error {
 			return err
 		}
 	}
-	for i := 0; i < len(s.Copies[approval.ID]); i++ {
+	for i := 0; i < len(s.Copies[approval.ID]); i++ { //nolint:intrange // a refusal adds places
 		to := s.Copies[approval.ID][i]
 		err := s.showCopy(copySlot(approval.ID, i), to, panel)
 		if err == nil || !settled(err, "post", bot.Outgoing{To: to}) {

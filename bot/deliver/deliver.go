@@ -94,6 +94,13 @@ func refusal(err error) *bot.Refused {
 	return refused
 }
 
+func unlessRefused(err error) error {
+	if _, refused := errors.AsType[*bot.Refused](err); refused {
+		return nil
+	}
+	return err
+}
+
 func rateLimit(err error) *bot.RateLimited {
 	limited, _ := errors.AsType[*bot.RateLimited](err)
 	return limited

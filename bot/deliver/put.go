@@ -72,10 +72,7 @@ func (d *Deliverer) find(ctx context.Context, sent *conversation.Sent, m bot.Out
 	if found.ID != "" {
 		sent.ID, sent.Thread, sent.At = found.ID, found.Thread, time.Unix(0, 0)
 	}
-	if refusal(err) != nil {
-		return nil // a second copy is better than none
-	}
-	return err
+	return unlessRefused(err) // a second copy is better than none
 }
 
 func post(ctx context.Context, platform bot.Platform, sent *conversation.Sent, m bot.Outgoing, record func() error) error {

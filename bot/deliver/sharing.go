@@ -77,8 +77,5 @@ func (d *Deliverer) exposed(ctx context.Context, to bot.Destination) (bool, erro
 		return false, nil
 	}
 	shared, err := d.shared(ctx, channel)
-	if refusal(err) != nil {
-		return false, nil
-	}
-	return shared, err
+	return shared, unlessRefused(err)
 }
