@@ -12,6 +12,7 @@ import (
 
 	"hubbub/cmd/hubbub/app"
 	"hubbub/hub/data"
+	"hubbub/hub/runfiles"
 	"hubbub/store/bolt"
 	"hubbub/store/postgres"
 )
@@ -66,6 +67,9 @@ func move(ctx context.Context, config *app.Config, database string) (records, jo
 		return 0, 0, err
 	}
 	defer func() { err = errors.Join(err, from.Close()) }()
+	if err := runfiles.Import(ctx, from, config.Scratch()); err != nil { // so that they move in the same transaction
+		return 0, 0, err
+	}
 	wakes, err := from.Jobs()
 	if err != nil {
 		return 0, 0, err

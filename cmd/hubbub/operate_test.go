@@ -18,7 +18,7 @@ import (
 
 const operatedConfig = `
 metricsToken: metrics-token
-people: {ana: {token: ana-token}, ben: {token: ben-token}}
+people: {ana: {token: ana-token}, ben: {token: ben-token, email: ben@example.com}}
 groups: {admins: [ben]}
 `
 
@@ -34,8 +34,9 @@ report: "{{ steps.say.output.stdout }}"
 // office is a server without a chat platform, and the folder that it serves from.
 type office struct {
 	*process
-	t   *testing.T
-	dir string
+	t      *testing.T
+	dir    string
+	config string // besides operatedConfig
 }
 
 func openOffice(t *testing.T) *office {
@@ -48,9 +49,9 @@ func openOffice(t *testing.T) *office {
 
 // serve takes any free port, and then notes it in the config for the commands to find.
 func (o *office) serve() {
-	o.write("hubbub.yaml", "listen: 127.0.0.1:0"+operatedConfig)
+	o.write("hubbub.yaml", "listen: 127.0.0.1:0"+operatedConfig+o.config)
 	o.process = serveIn(o.t, o.dir)
-	o.write("hubbub.yaml", "listen: "+strings.TrimPrefix(o.url, "http://")+operatedConfig)
+	o.write("hubbub.yaml", "listen: "+strings.TrimPrefix(o.url, "http://")+operatedConfig+o.config)
 }
 
 func (o *office) write(name, text string) {

@@ -88,20 +88,3 @@ func (all cursors) newest(tx *store.Tx, below string) (id string, err error) {
 	}
 	return id, nil
 }
-
-// IDs returns a page of the index, newest first, from after the given id.
-func (i Index) IDs(tx *store.Tx, after string, limit int) (ids []string, err error) {
-	union := Union{i}
-	if i == ByStatus(AwaitingApproval) {
-		if union, err = WithStatus(tx, AwaitingApproval); err != nil {
-			return nil, err
-		}
-	}
-	for id, err := range Select(tx, after, union) {
-		if err != nil || len(ids) == limit {
-			return ids, err
-		}
-		ids = append(ids, id)
-	}
-	return ids, nil
-}

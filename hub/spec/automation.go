@@ -26,8 +26,9 @@ type Source struct {
 // ID is the file's name without its ending.
 func (s Source) ID() string { return strings.TrimSuffix(filepath.Base(s.Path), filepath.Ext(s.Path)) }
 
+// digest leaves out the folder, which may differ from node to node.
 func (s Source) digest() string {
-	sum := sha256.Sum256(append([]byte(s.Path+"\x00"), s.Text...))
+	sum := sha256.Sum256(append([]byte(s.ID()+"\x00"), s.Text...))
 	return hex.EncodeToString(sum[:16])
 }
 

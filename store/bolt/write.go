@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"maps"
+	"slices"
 	"strconv"
 	"time"
 
@@ -146,8 +148,8 @@ func apply(records *bbolt.Bucket, jobs jobTable, b *store.Batch) error {
 		}
 		return records.Put([]byte(key), encodeRecord(version, now, value))
 	}
-	for key, value := range b.Writes {
-		if err := set(key, value); err != nil {
+	for _, key := range slices.Sorted(maps.Keys(b.Writes)) { // out of order, each insert would shift the page's others
+		if err := set(key, b.Writes[key]); err != nil {
 			return err
 		}
 	}

@@ -64,17 +64,11 @@ func (a *App) gauges(ctx context.Context) (counts, error) {
 	}
 	tx := store.Begin(ctx, a.hub.Store)
 	for _, status := range slices.DeleteFunc(slices.Clone(run.Statuses), run.Status.Ended) {
-		series := fmt.Sprintf("hubbub_runs{status=%q}", status)
-		for after := ""; ; {
-			ids, err := run.ByStatus(status).IDs(tx, after, scanPage)
-			if err != nil {
-				return nil, err
-			}
-			if gauges[series] += uint64(len(ids)); len(ids) < scanPage {
-				break
-			}
-			after = ids[scanPage-1]
+		n, err := run.ByStatus(status).Count(tx)
+		if err != nil {
+			return nil, err
 		}
+		gauges[fmt.Sprintf("hubbub_runs{status=%q}", status)] = uint64(n)
 	}
 	return gauges, nil
 }

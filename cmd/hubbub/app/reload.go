@@ -44,7 +44,7 @@ func (r *Reloader) Reload(ctx context.Context) {
 		return
 	}
 	files := fresh.List(catalog.Everything)
-	if r.told == "" && slices.EqualFunc(files, r.loaded, func(a, b *spec.Automation) bool { return a.Digest == b.Digest }) {
+	if r.told == "" && slices.EqualFunc(files, r.loaded, func(a, b *spec.Automation) bool { return a.Digest == b.Digest && a.Source.Path == b.Source.Path }) {
 		return
 	}
 	setup.Catalog.Publish("", files)
