@@ -32,7 +32,9 @@ var (
 // expiryJob deletes the pass that is its key.
 const expiryJob = "console-expiry"
 
-func (k passKind) key(secret string) string { return store.Key("console", k.name, store.Digest(secret)) }
+func (k passKind) key(secret string) string {
+	return store.Key("console", k.name, store.Digest(secret))
+}
 
 func (c *Console) issue(tx *store.Tx, k passKind, who guardrails.Person) (secret string) {
 	secret = rand.Text()

@@ -55,4 +55,3 @@ func (r *Run) Erase(tx *store.Tx) error {
 	}
 	return err
 }
-
