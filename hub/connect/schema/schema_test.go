@@ -15,11 +15,11 @@ func TestASchemaTooIntricateToCheckIsLeftToItsServer(t *testing.T) {
 		return strings.Repeat(`{"type": "object", "properties": {"a":`, levels) + "{}" + strings.Repeat("}}", levels)
 	}
 	forked := func(levels int) string {
-		defs := fmt.Sprintf(`"d%d": {"type": "object"}`, levels)
+		defs := []string{fmt.Sprintf(`"d%d": {"type": "object"}`, levels)}
 		for i := range levels {
-			defs += fmt.Sprintf(`, "d%d": {"anyOf": [{"$ref": "#/$defs/d%d"}, {"$ref": "#/$defs/d%[2]d"}]}`, i, i+1)
+			defs = append(defs, fmt.Sprintf(`"d%d": {"anyOf": [{"$ref": "#/$defs/d%d"}, {"$ref": "#/$defs/d%[2]d"}]}`, i, i+1))
 		}
-		return `{"properties": {"a": {"$ref": "#/$defs/d0"}}, "$defs": {` + defs + "}}"
+		return `{"properties": {"a": {"$ref": "#/$defs/d0"}}, "$defs": {` + strings.Join(defs, ",") + "}}"
 	}
 	for written, checked := range map[string]bool{nested(49): true, nested(2000): false, forked(8): true, forked(200): false} {
 		var root schema.Node
