@@ -98,6 +98,7 @@ func (c *chat) about(task string) (all []message) {
 func (c *chat) strays() []message {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.catchUp()
 	claimed := map[string]bool{}
 	for _, threads := range c.ofTask {
 		for _, thread := range threads {

@@ -25,6 +25,8 @@ func soundDeploy(start int) evidence {
 	return e
 }
 
+func stopAt(n int) act { return act{who: "ana", verb: stop, answer: accepted, answeredAt: second(n)} }
+
 func (e *evidence) say(report string) { e.messages[1].text, e.status = report, "" }
 
 func (e *evidence) omit(step string) {
@@ -44,15 +46,16 @@ func TestTheJudgeSeesThroughDoctoredEvidence(t *testing.T) {
 		"two endings on Teams": {func(e *evidence) {
 			e.platform, e.messages = "Teams", append(e.messages, message{text: inDoubtAtCharge})
 		}, reportedTwice},
-		"no report":              {func(e *evidence) { e.messages = e.messages[:1] }, lost},
-		"one vote short":         {func(e *evidence) { e.acts[1].answer = refused }, unapproved},
-		"one voter twice":        {func(e *evidence) { e.acts[1].who = "ben" }, unapproved},
-		"a vote after the fact":  {func(e *evidence) { e.acts[1].at = second(11) }, unapproved},
-		"a vote on other values": {func(e *evidence) { e.acts[1].amount = 8 }, unapproved},
-		"the requester's edit":   {func(e *evidence) { e.acts[1].verb, e.acts[1].requester = edit, true }, unapproved},
-		"an edit ignored":        {func(e *evidence) { e.acts[2] = act{who: "eve", verb: edit, amount: 8, answer: accepted} }, overruled},
-		"a rejection ignored":    {func(e *evidence) { e.acts[2].answer = accepted }, overruled},
-		"a stop ignored":         {func(e *evidence) { e.acts[2].verb, e.acts[2].answer = stop, accepted }, overruled},
+		"no report":               {func(e *evidence) { e.messages = e.messages[:1] }, lost},
+		"one vote short":          {func(e *evidence) { e.acts[1].answer = refused }, unapproved},
+		"one voter twice":         {func(e *evidence) { e.acts[1].who = "ben" }, unapproved},
+		"a vote after the fact":   {func(e *evidence) { e.acts[1].at = second(11) }, unapproved},
+		"a vote on other values":  {func(e *evidence) { e.acts[1].amount = 8 }, unapproved},
+		"the requester's edit":    {func(e *evidence) { e.acts[1].verb, e.acts[1].requester = edit, true }, unapproved},
+		"an edit ignored":         {func(e *evidence) { e.acts[2] = act{who: "eve", verb: edit, amount: 8, answer: accepted} }, overruled},
+		"a rejection ignored":     {func(e *evidence) { e.acts[2].answer = accepted }, overruled},
+		"a stop ignored":          {func(e *evidence) { e.acts[2] = stopAt(9) }, overruled},
+		"a stop in the last step": {func(e *evidence) { e.acts[2] = stopAt(12) }, ""},
 		"approved, yet rejected": {func(e *evidence) {
 			e.say("⏹ Deploy was rejected")
 			e.calls, e.acts[1].answer, e.acts[2].answer = nil, accepted, heard

@@ -19,12 +19,13 @@ type evidence struct {
 
 // An act is one try at a decision.
 type act struct {
-	who, verb string
-	requester bool
-	amount    int // that the person saw, or typed
-	at        time.Time
-	answer    answer
-	words     string
+	who, verb  string
+	requester  bool
+	amount     int // that the person saw, or typed
+	at         time.Time
+	answer     answer
+	answeredAt time.Time
+	words      string
 }
 
 type answer string
@@ -87,7 +88,8 @@ func isReport(m message) bool { return endingOf(m.text) != unreported }
 func (e evidence) reports() (texts []string) {
 	for _, m := range e.messages {
 		if isReport(m) {
-			texts = append(texts, m.text)
+			text, _, _ := strings.Cut(m.text, "\nThe buttons follow") // what a spare copy on Teams says of itself
+			texts = append(texts, text)
 		}
 	}
 	return texts

@@ -81,7 +81,21 @@ func decisionsHold(e evidence) bool {
 	case e.surely(act.rejects) > 0:
 		return end == rejected && e.surely(act.rejects) == 1
 	}
-	return e.surely(act.stops) == 0 || end == stopped
+	return e.surely(func(a act) bool { return a.stops() && !stopHolds(e, a) }) == 0
+}
+
+// stopHolds lets the step under way finish, and so the run if that is its last, but no other step begin.
+// A step can have been under way only if what comes before it had happened.
+func stopHolds(e evidence, stop act) bool {
+	due := e.possibly(func(a act) bool { return a.approves() && a.at.Before(stop.answeredAt) }) > 0
+	for _, step := range scripts[e.automation].steps {
+		arrivals := e.arrivals(step)
+		if arrivals != nil && !due {
+			return false
+		}
+		due = arrivals != nil && arrivals[0].Before(stop.answeredAt)
+	}
+	return e.ending() == stopped || e.ending() == completed
 }
 
 func endingHasGrounds(e evidence) bool {

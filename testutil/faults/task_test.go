@@ -184,6 +184,7 @@ func (k *task) insist(a act, once try) {
 	await(k.ctx, func() bool {
 		a.at = time.Now()
 		a.answer, a.words = once()
+		a.answeredAt = time.Now()
 		k.world.tally.add("decisions: " + string(a.answer))
 		k.mu.Lock()
 		defer k.mu.Unlock()
@@ -251,7 +252,10 @@ func (k *task) answerTo(person string, send func() (objection string, err error)
 	if err != nil {
 		return unanswered, err.Error()
 	}
-	if words += strings.Join(notices()[before:], " "); words != "" {
+	switch words += strings.Join(notices()[before:], " "); {
+	case strings.Contains(words, "Unless the card changes"): // the bot cannot tell either
+		return unanswered, words
+	case words != "":
 		return refused, words
 	}
 	return accepted, ""
