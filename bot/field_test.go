@@ -178,13 +178,13 @@ func TestAButtonHoldsNoValue(t *testing.T) {
 	})
 }
 
-func wantSecretNowhere(t *testing.T, c *harness.Chat, replies ...string) {
+func wantSecretNowhere(t *testing.T, c *harness.Chat, places ...string) {
 	t.Helper()
 	records, err := c.Store().Scan(t.Context(), store.Range{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	places := append(replies, c.Transcript(), c.Log.String())
+	places = append(places, c.Transcript(), c.Log.String())
 	for _, record := range records {
 		places = append(places, record.Key+" "+string(record.Value))
 	}

@@ -144,7 +144,7 @@ func (c *cluster) start(cron string) *node {
 	ctx, cancel := context.WithCancel(c.t.Context())
 	var work errgroup.Group
 	work.Go(func() error { return schedule.New(n.hub).Work(ctx) })
-	work.Go(func() error { return n.hub.Engine.Work(ctx) })
+	work.Go(func() error { return n.hub.Work(ctx) })
 	n.stop = func() {
 		c.mu.Lock()
 		c.nodes = slices.DeleteFunc(c.nodes, func(other *node) bool { return other == n })

@@ -42,7 +42,7 @@ func (s *Scheduler) Work(ctx context.Context) error {
 				return err
 			})
 			if errors.Is(err, errForAnotherNode) {
-				return time.Now().Add(time.Second + rand.N(time.Second)), nil // uneven, or it may always fall to this one
+				return time.Now().Add(time.Second/4 + rand.N(time.Second/2)), nil // uneven, or it may always fall to this one
 			} else if err != nil {
 				return time.Time{}, err // it backs off, and does not wait for the next occurrence
 			}
