@@ -367,6 +367,7 @@ func FuzzValuesAreCanonical(f *testing.F) {
 
 func FuzzANamedSecretIsRedacted(f *testing.F) {
 	f.Add("rotate host=web-3", " please")
+	f.Add(`run "curl`, ` -v" now`)
 	f.Add("it's 'ok', so", "!x host=a")
 	f.Fuzz(func(t *testing.T, before, after string) {
 		const secret = "Zq81xk42"

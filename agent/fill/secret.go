@@ -38,6 +38,11 @@ func Redact(r Request) string {
 			m.withMarks(span{next, next + 1}).mark(hidden)
 		}
 	}
+	for i, t := range m.tokens { // as in a pasted command
+		if t.word == quotedWord && strings.ContainsAny(t.text, "=:") && Redact(Request{Text: t.text, Inputs: r.Inputs}) != t.text {
+			hidden[i] = true
+		}
+	}
 	m.settle(m.pairs())
 	for _, c := range m.byName() {
 		if c.field.Secret {

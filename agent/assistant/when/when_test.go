@@ -27,7 +27,7 @@ func TestTimesAreCutFromTheRequest(t *testing.T) {
 		"on Mondays at 12am":                "0 0 * * 1",
 		"on the 1st of every month at 8am":  "0 8 1 * *",
 		"monthly on the 15th at 8 a.m.":     "0 8 15 * *",
-		"every mon–fri at 9":                "0 9 * * 1-5",
+		"every mon–fri at 9":                "0 9 * * 1,2,3,4,5",
 		"every day at 17:30:00":             "30 17 * * *",
 		"in 1,000 minutes":                  "Thu 11 Mar 2027 at 02:40 EST",
 		"in 1,5 hours":                      "could be 1.5",
