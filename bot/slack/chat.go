@@ -36,6 +36,11 @@ var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDu
 // slack-go's own calls decode the whole message that Slack echoes, which took a
 // tenth of all the CPU of a task.
 func (a *Adapter) chat(ctx context.Context, method string, m bot.Outgoing, args chatRequest) (string, error) {
+	if m.Progress {
+		if err := a.limits.of(method).admitProgress(); err != nil {
+			return "", err
+		}
+	}
 	args.Text, args.Blocks = fallback(m.Card), blocks(m.Card, m.Tag)
 	body, err := json.Marshal(&args, lenient)
 	if err != nil {

@@ -1,7 +1,6 @@
 package slack
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -26,8 +25,10 @@ func (a *Adapter) Find(ctx context.Context, m bot.Outgoing) (bot.Posted, error) 
 	if err != nil {
 		return bot.Posted{}, err
 	}
-	oldest := fmt.Sprintf("%d.000000", cmp.Or(time.Time{}, time.Now().Add(-24*time.Hour)).Add(-skew).Unix())
-	cursor := ""
+	if m.Since.IsZero() {
+		m.Since = time.Now().Add(-24 * time.Hour)
+	}
+	oldest, cursor := fmt.Sprintf("%d.000000", m.Since.Add(-skew).Unix()), ""
 	for range maxPages {
 		page, err := a.read(ctx, in, oldest, cursor)
 		if err != nil {

@@ -75,6 +75,34 @@ func TestANodeHonoursAnothersRetryAfter(t *testing.T) {
 	})
 }
 
+func TestProgressLeavesRoomForOtherEdits(t *testing.T) {
+	withNodes(t, func(t *testing.T, fake *fakeslack.Slack, one, _ *slack.Adapter) {
+		fake.EnforceRateTiers()
+		closing := hello(inOps, "a")
+		progress := closing
+		progress.Progress = true
+		posted, err := one.Post(t.Context(), closing)
+		must(t, err)
+		for range 500 {
+			_ = one.Edit(t.Context(), posted.ID, progress)
+			time.Sleep(100 * time.Millisecond)
+		}
+		for range 10 {
+			must(t, one.Edit(t.Context(), posted.ID, closing))
+		}
+		if calls := fake.Calls("chat.update"); calls < 40 {
+			t.Errorf("only %d edits, so progress stands still", calls)
+		}
+
+		fake.RateLimit("chat.update", time.Minute)
+		time.Sleep(time.Until(wantPutOff(t, one.Edit(t.Context(), posted.ID, closing))))
+		later := wantPutOff(t, one.Edit(t.Context(), posted.ID, progress))
+		must(t, one.Edit(t.Context(), posted.ID, closing))
+		time.Sleep(time.Until(later))
+		must(t, one.Edit(t.Context(), posted.ID, progress))
+	})
+}
+
 func TestAPostIsFoundBehindManyOthers(t *testing.T) {
 	withNodes(t, func(t *testing.T, fake *fakeslack.Slack, one, other *slack.Adapter) {
 		head, err := one.Post(t.Context(), hello(inOps, "head"))
