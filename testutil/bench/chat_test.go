@@ -21,6 +21,8 @@ const (
 	desks = 400
 	// messagesPerTask lets a task skip the messages of those that ended before it began.
 	messagesPerTask = 2
+	// cardButton marks a card that can be decided. On Teams, its buttons come after its text.
+	cardButton = "Reject"
 )
 
 func deskName(n int) string { return fmt.Sprint("desk", n%desks) }
@@ -39,13 +41,17 @@ func approveInChat[M any](ctx context.Context, find func(text string) (M, bool),
 	await := func(text string) error {
 		return poll(ctx, taskPause, func() (found bool, _ error) { card, found = find(text); return found, nil })
 	}
-	if err := await("Approval needed"); err != nil {
+	if err := await(cardButton); err != nil {
 		return fmt.Errorf("no card came: %w", err)
 	}
 	if err := approve(card); err != nil {
-		return fmt.Errorf("%w on %+v", err, card)
+		return err
 	}
 	return errors.Join(await("Restarted web-3."), await("Approved by Ben"))
+}
+
+func shows(text string, buttons []string, wanted string) bool {
+	return strings.Contains(text, wanted) || slices.Contains(buttons, wanted)
 }
 
 func firstWhere[M any](messages []M, matches func(M) bool) (m M, found bool) {
@@ -90,7 +96,7 @@ func newWorkspace(b *testing.B, h *bot, overHTTP bool) workspace {
 func (w workspace) ask(desk string, earlier int) (find func(text string) (fakeslack.Message, bool), err error) {
 	asked, err := w.Say(harness.SlackID(desk), "C"+harness.SlackID(desk), "", "<@"+fakeslack.BotUserID+"> run restart-web host=web-3")
 	return func(text string) (fakeslack.Message, bool) {
-		return firstWhere(w.MessagesFrom(earlier), func(m fakeslack.Message) bool { return m.ThreadTS == asked.TS && strings.Contains(m.Text, text) })
+		return firstWhere(w.MessagesFrom(earlier), func(m fakeslack.Message) bool { return m.ThreadTS == asked.TS && shows(m.Text, m.Buttons, text) })
 	}, err
 }
 
@@ -136,7 +142,7 @@ func teamsTasks(b *testing.B, h *bot) task {
 			return err
 		}
 		return approveInChat(ctx, func(text string) (faketeams.Message, bool) {
-			return firstWhere(fake.MessagesFrom(earlier), func(m faketeams.Message) bool { return m.ThreadID == asked.ID && strings.Contains(m.Text, text) })
+			return firstWhere(fake.MessagesFrom(earlier), func(m faketeams.Message) bool { return m.ThreadID == asked.ID && shows(m.Text, m.Buttons, text) })
 		}, func(card faketeams.Message) error { return fake.Click(ben, card, "Approve") })
 	}
 }

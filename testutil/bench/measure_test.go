@@ -9,7 +9,11 @@ import (
 	"time"
 )
 
-const mebibyte = 1 << 20
+const (
+	mebibyte = 1 << 20
+	// tick is the unit in which Linux gives CPU time.
+	tick = 10 * time.Millisecond
+)
 
 func (h *bot) proc(b *testing.B, file string) string {
 	text, err := os.ReadFile(fmt.Sprintf("/proc/%d/%s", h.process.Process.Pid, file))
@@ -27,7 +31,6 @@ func numberAfter(b *testing.B, text, name string) (n float64) {
 }
 
 func (h *bot) cpu(b *testing.B) (spent time.Duration) {
-	const tick = 10 * time.Millisecond
 	_, afterName, _ := strings.Cut(h.proc(b, "stat"), ") ")
 	for _, userOrSystem := range strings.Fields(afterName)[11:13] {
 		ticks, err := strconv.Atoi(userOrSystem)

@@ -54,6 +54,7 @@ func copyToPostgres(b *testing.B, file string) (database string) {
 }
 
 func (h *bot) measureAtScale(b *testing.B, w workspace) {
+	h.catchUp(b)
 	b.Run("start", h.measureStart)
 	h.start(b)
 	h.signIn(b, "ben", "dan")
@@ -67,6 +68,16 @@ func (h *bot) measureAtScale(b *testing.B, w workspace) {
 		h.measureClick(b, w)
 		h.reportHeap(b)
 	})
+}
+
+// catchUp lets the bot do what has fallen due while the store was filled, which is the daily tidying.
+func (h *bot) catchUp(b *testing.B) {
+	h.start(b)
+	for spent := -time.Second; h.cpu(b) > spent+tick; time.Sleep(time.Second) {
+		spent = h.cpu(b)
+	}
+	b.Logf("starting and catching up took %v of CPU", h.cpu(b))
+	h.stop(b)
 }
 
 func (h *bot) measureHome(b *testing.B, w workspace, person, text string) {
@@ -105,7 +116,7 @@ func (w workspace) awaitCard(b *testing.B, desk, earlier int) (card fakeslack.Me
 		w.await(b, func() (found bool) { m, found = find(text); return found })
 		return m
 	}
-	return await("Approval needed"), await
+	return await(cardButton), await
 }
 
 // await looks after each of the bot's calls, as polling would blur times of a millisecond or two.
