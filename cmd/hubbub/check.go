@@ -11,7 +11,7 @@ import (
 )
 
 type checkCommand struct {
-	Live bool `help:"Also try each token, provider and connection against the real service."`
+	Live bool `help:"Also try the database, and each token, provider and connection."`
 }
 
 func (c checkCommand) Run(ctx context.Context, g globals) error {

@@ -153,3 +153,22 @@ func TestWhatAClusterRefuses(t *testing.T) {
 	o.write("hubbub.yaml", "store: postgres://db/hubbub")
 	o.want("ben", "backup copy.db", 1, "pg_dump")
 }
+
+func TestCheckLiveTriesTheDatabaseAndLeavesItUnused(t *testing.T) {
+	o := &office{t: t, dir: t.TempDir()}
+	database := pgtest.Database(t)
+	t.Setenv("PGOPTIONS", "-c search_path=absent")
+	o.write("hubbub.yaml", "store: "+database)
+	o.want("nobody", "check", 0)
+	o.want("nobody", "check --live", 1, "store: search_path names no schema")
+
+	t.Setenv("PGOPTIONS", "")
+	o.want("nobody", "check --live", 0, "store: ok")
+	var tables int
+	if pgtest.Exec(t, database, `SELECT count(*) FROM pg_stat_user_tables`, &tables); tables > 0 {
+		t.Errorf("check made %d tables", tables)
+	}
+
+	o.write("hubbub.yaml", "store: "+strings.Replace(database, "?", "_absent?", 1))
+	o.want("nobody", "check --live", 1, "does not exist")
+}
