@@ -158,7 +158,8 @@ func TestMigrateRefusesWhatWouldLoseOrDouble(t *testing.T) {
 
 	o.config = storeKey
 	o.moveTo(database)
-	o.want("nobody", "migrate", 1, "no such file")
+	o.want("nobody", "migrate", 1, "moved already")
+	o.want("nobody", "migrate --from other.db", 1, "no such file")
 	o.want("nobody", "migrate --from copy.db", 1, "used that database already")
 	for _, kept := range []string{"copy.db", "data/hubbub.db.migrated"} {
 		_, err := os.Stat(filepath.Join(o.dir, kept))

@@ -34,6 +34,9 @@ func (c migrateCommand) Run(ctx context.Context, g globals) error {
 		return errors.New("name the database: set `store` to its postgres:// URL, or pass --to")
 	}
 	if _, err := os.Stat(config.Store); err != nil {
+		if _, err := os.Stat(retired(config.Store)); err == nil {
+			return fmt.Errorf("%s has been moved already, and is now %s", config.Store, retired(config.Store))
+		}
 		return fmt.Errorf("%w: name the store's file with --from", err)
 	}
 	if err := checkKeyMoves(config); err != nil {
