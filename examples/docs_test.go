@@ -41,10 +41,8 @@ var (
 )
 
 func TestEveryYAMLBlockInTheDocsLoads(t *testing.T) {
-	readme, _ := filepath.Glob("../README.md")
-	pages, _ := filepath.Glob("../docs/*.md")
 	blocks := 0
-	for _, page := range append(readme, pages...) {
+	for _, page := range manualPages(t) {
 		text := readFile(t, page)
 		for _, at := range yamlBlock.FindAllStringSubmatchIndex(text, -1) {
 			blocks++
