@@ -20,7 +20,7 @@ type Job struct {
 	// Repeat is set when an earlier call may have done part of the work, and
 	// then failed or died.
 	Repeat bool
-	// Woken receives when the job is woken during this call, on whichever node.
+	// Woken receives when the job is woken for now during this call, on whichever node.
 	// It lets a long call look at its records early; the next call comes anyway.
 	Woken <-chan struct{}
 }

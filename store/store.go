@@ -61,6 +61,9 @@ type Batch struct {
 	Writes map[string][]byte // nil deletes
 	Counts []Count
 	Wakes  []Wake
+	// Hurry, unless it is nil, lets the commit wait a moment to share the sync of
+	// another, and so not hold that one up. It waits no longer once Hurry receives.
+	Hurry <-chan struct{}
 }
 
 // Count adds one to the decimal number at Key, and is a conflict if that would

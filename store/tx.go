@@ -105,6 +105,9 @@ func (tx *Tx) Wake(kind, key string, at time.Time) {
 	tx.batch.Wakes = append(tx.batch.Wakes, Wake{kind, key, at})
 }
 
+// Unhurried marks the last commit of a job's call, for which nobody waits unless the job is woken.
+func (tx *Tx) Unhurried(job Job) { tx.batch.Hurry = job.Woken }
+
 // AfterCommit calls f once the transaction is on disk.
 func (tx *Tx) AfterCommit(f func()) { tx.after = append(tx.after, f) }
 

@@ -2,6 +2,7 @@ package assistant
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"hubbub/agent/fill"
@@ -127,9 +128,11 @@ func plainly(text string) string {
 	return text
 }
 
+// longestCommand is the length past which a message is a request, whatever it starts with.
+const longestCommand = 200
+
 func classify(text string) intent {
-	const longest = 200 // anything longer is a request, whatever it starts with
-	if len(text) > longest {
+	if len(text) > longestCommand {
 		return intent{}
 	}
 	text = strings.ToLower(strings.Join(strings.Fields(strings.ReplaceAll(text, "’", "'")), " "))
@@ -178,12 +181,13 @@ func (i intent) cancels() bool {
 	return i.kind == no || i.kind == control && i.verb == engine.Stop && i.topic == "" && i.runID == ""
 }
 
-var stopWord = regexp.MustCompile(`(?i)stop|cancel|abort|kill|halt`)
+var stopWords = []string{"stop", "cancel", "abort", "kill", "halt"}
 
 // IsUrgent reports whether a message is a plain "stop", which should not wait
 // for the messages ahead of it. "Stop the web server" may be a request, and waits.
 func IsUrgent(text string) bool {
-	if len(text) > 200 || !stopWord.MatchString(text) {
+	lower := strings.ToLower(text)
+	if len(text) > longestCommand || !slices.ContainsFunc(stopWords, func(word string) bool { return strings.Contains(lower, word) }) {
 		return false
 	}
 	i := classify(fill.Clean(text))

@@ -57,11 +57,14 @@ func isURL(text string) bool    { return strings.Contains(text, "://") && parses
 func hasDigit(text string) bool { return strings.ContainsFunc(text, unicode.IsDigit) }
 
 func (m *message) findPieces() {
-	timeWords := m.findTimeWords()
+	timeWords, shapes := m.findTimeWords(), make([]kind, len(m.tokens))
+	for i := range shapes {
+		shapes[i] = m.shape(i)
+	}
 	for i := 0; i < len(m.tokens); {
-		p := piece{span{i, m.timingEnd(i, timeWords)}, timing}
+		p := piece{span{i, m.timingEnd(i, timeWords, shapes)}, timing}
 		if p.to == i {
-			p = piece{span{i, i + 1}, m.shape(i)}
+			p = piece{span{i, i + 1}, shapes[i]}
 		}
 		if next := (span{i, i + 2}); p.kind == spelled && !m.isBreak(i+1) && parses(input.Number, m.source(next)) {
 			p.span = next
@@ -78,6 +81,11 @@ func (m *message) shape(i int) kind {
 	switch {
 	case word == quotedWord:
 		return quoted
+	case !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) }): // as most are
+		if input.IsSpelledNumber(word) {
+			return spelled
+		}
+		return none
 	case m.isBreak(i) || abbreviation.MatchString(word) || strings.HasPrefix(word, "--"):
 		return none
 	case isURL(word):
@@ -94,7 +102,7 @@ func (m *message) shape(i int) kind {
 		return none
 	case hasDigit(word) || strings.ContainsAny(word, "._/:#\\"):
 		return identifier
-	case parses(input.Number, word):
+	case input.IsSpelledNumber(word):
 		return spelled
 	case strings.Contains(word, "-") && !compoundParts.hasAny(strings.Split(word, "-")) && !m.labelled[i]:
 		return identifier
@@ -112,7 +120,7 @@ func (m *message) findTimeWords() []bool {
 	marks := make([]bool, len(m.tokens))
 	wantsMonth := slices.ContainsFunc(m.fields, func(f *field) bool { return f.Type == input.Month })
 	for i, t := range m.tokens {
-		if m.isBreak(i) || len(t.word) > longestTimeWord {
+		if m.isBreak(i) || len(t.word) > longestTimeWord || isCode(t.word) {
 			continue
 		}
 		key := timeWord{t.word, wantsMonth}
@@ -127,6 +135,13 @@ func (m *message) findTimeWords() []bool {
 }
 
 const longestTimeWord = 40
+
+// isCode spares the parser and the cache words like "INC20431", of which each request has new ones.
+// No date or duration has a digit straight after its first letters.
+func isCode(word string) bool {
+	rest := strings.TrimLeftFunc(word, unicode.IsLetter)
+	return rest != word && rest != "" && hasDigit(rest[:1])
+}
 
 type timeWord struct {
 	word       string
@@ -146,14 +161,14 @@ func (m *message) isTiming(text string) bool {
 }
 
 // timingEnd gives the end of the longest date, month or duration that starts at from; from itself if there is none.
-func (m *message) timingEnd(from int, timeWords []bool) int {
+func (m *message) timingEnd(from int, timeWords []bool, shapes []kind) int {
 	const longest = 8
 	if m.isBreak(from) || m.word(from) == "the" {
 		return from
 	}
 	to := from
-	for to < min(from+longest, len(m.tokens)) && (timeWords[to] || timeGlue[m.word(to)] || m.shape(to) == number ||
-		m.shape(to) == spelled || m.shape(to) == measure) {
+	for to < min(from+longest, len(m.tokens)) && (timeWords[to] || timeGlue[m.word(to)] ||
+		shapes[to] == number || shapes[to] == spelled || shapes[to] == measure) {
 		to++
 	}
 	for ; to > from; to-- {

@@ -25,6 +25,7 @@ func (d *Deliverer) showRun(ctx context.Context, job store.Job) (time.Time, erro
 	s.run = present.Run{View: hub.View{Run: r, Spec: a}, Zone: d.Hub.ZoneOf(r.Requester)}
 	again := s.run.StatusDue()
 	if s.note(s.show()); s.changed {
+		s.writes.Unhurried(job)
 		s.note(s.save())
 	}
 	for _, fault := range s.faults {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -43,11 +44,8 @@ type commands struct {
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal does not wait for steps to finish
-	if len(os.Args) == 1 {
-		os.Args = append(os.Args, "--help")
-	}
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200) // the live heap is a few megabytes, so the default collects all the time
+	if len(os.Args) == 1 || os.Args[1] == "help" {
+		os.Args = append(slices.Delete(os.Args, 1, min(2, len(os.Args))), "--help")
 	}
 	var cli commands
 	command := kong.Parse(&cli, kong.Name("hubbub"), kong.Description("A chat-ops bot for Slack and Microsoft Teams."),

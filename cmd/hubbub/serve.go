@@ -53,5 +53,6 @@ func serve(ctx context.Context, setup app.Setup, listener net.Listener, chat *we
 	defer stop()
 	reloader := bot.Reloader()
 	watching.Go(func() { watch(ctx, setup.Automations, hangups, reloader.Reload) })
+	watching.Go(func() { tendHeap(ctx) })
 	return bot.Serve(ctx, listener)
 }

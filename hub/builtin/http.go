@@ -142,7 +142,7 @@ func (w web) Run(ctx context.Context, call action.Call) (action.Result, error) {
 	response, err := client.Do(request)
 	if err == nil {
 		defer response.Body.Close()
-		_, err = io.Copy(&body, asUTF8(response))
+		_, err = io.CopyBuffer(&body, asUTF8(response), make([]byte, 4<<10)) // the size of the transport's own
 	}
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err // without the URL, whose query may hold a key

@@ -14,15 +14,17 @@ import (
 
 // proceed queues the run, or parks it if it needs an approval.
 func (e *Engine) proceed(tx *store.Tx, r *run.Run, approval *run.Approval) {
-	wake := time.Now()
-	r.Status = run.Queued
-	if approval != nil {
-		r.Status, r.Approvals, wake = run.AwaitingApproval, append(r.Approvals, *approval), approval.Due()
-		entry := r.Entry(audit.ApprovalRequested)
-		entry.Approval, entry.Step, entry.Values, entry.Detail = approval.ID, approval.Step, approval.Input, approval.Reason
-		e.Audit.Add(tx, entry)
+	if approval == nil {
+		r.Status = run.Queued
+		tx.Wake(run.AdvanceJob, r.ID, time.Now())
+		r.SaveQueued(tx)
+		return
 	}
-	tx.Wake(run.AdvanceJob, r.ID, wake)
+	r.Status, r.Approvals = run.AwaitingApproval, append(r.Approvals, *approval)
+	entry := r.Entry(audit.ApprovalRequested)
+	entry.Approval, entry.Step, entry.Values, entry.Detail = approval.ID, approval.Step, approval.Input, approval.Reason
+	e.Audit.Add(tx, entry)
+	tx.Wake(run.AdvanceJob, r.ID, approval.Due())
 	r.Save(tx)
 }
 

@@ -91,6 +91,12 @@ func readDecimal(text string) (*big.Rat, error) {
 	return nil, ErrWrongKind
 }
 
+// IsSpelledNumber reports whether lower-case text is a number in words, such as "forty-two".
+func IsSpelledNumber(text string) bool {
+	_, is := spelledNumber(text)
+	return is
+}
+
 func spelledNumber(text string) (int, bool) {
 	if n := slices.Index(smallNumbers, text); n >= 0 {
 		return n, true

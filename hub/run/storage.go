@@ -19,6 +19,8 @@ const (
 // run its status message, and keeps a busy one within the platforms' rate limits.
 const ProgressDelay = 2 * time.Second
 
+const blink = 50 * time.Millisecond
+
 // Load returns the run with this id.
 func Load(tx *store.Tx, id string) (*Run, error) {
 	var r Run
@@ -32,6 +34,9 @@ func Load(tx *store.Tx, id string) (*Run, error) {
 
 // Save writes the run, and has it shown.
 func (r *Run) Save(tx *store.Tx) { r.save(tx, time.Now()) }
+
+// SaveQueued is Save for a run that is about to go on. If it ends within a blink, both are shown in one go.
+func (r *Run) SaveQueued(tx *store.Tx) { r.save(tx, time.Now().Add(blink)) }
 
 // SaveProgress is Save for a change that is in no hurry to be shown.
 func (r *Run) SaveProgress(tx *store.Tx) { r.save(tx, time.Now().Add(ProgressDelay)) }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/blevesearch/snowballstem"
 	"github.com/blevesearch/snowballstem/english"
+	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -163,10 +164,21 @@ func stem(text string) string {
 	if s, ok := irregularStems[text]; ok {
 		return s
 	}
-	env := snowballstem.NewEnv(text)
-	english.Stem(env)
+	if s, ok := recentStems.Get(text); ok {
+		return s
+	}
+	env := snowballstem.NewEnv(strings.Clone(text)) // or the cache would hold on to the whole message
+	word := env.Current()
+	if english.Stem(env); len(word) <= longestCached && !hasDigit(word) {
+		recentStems.Add(word, env.Current())
+	}
 	return env.Current()
 }
+
+const longestCached = 40
+
+// recentStems saves stemming a request's every word four times. New fails only for a size below 1.
+var recentStems, _ = lru.New[string, string](2048)
 
 // Terms returns the stems of the words that say what a text is about, which
 // leaves out stop words and the "run" and "job" of "run the backup job".

@@ -35,6 +35,7 @@ type Store struct {
 
 	commits chan *commit
 	ended   store.Bell // a job's outcome waits to be written
+	hurry   store.Bell // an unhurried commit can wait no longer
 	closing chan struct{}
 	closed  chan struct{}
 
@@ -66,7 +67,7 @@ func Open(path string) (*Store, error) {
 	}
 	s := &Store{
 		db: db, opened: time.Now(),
-		commits: make(chan *commit), ended: store.NewBell(),
+		commits: make(chan *commit), ended: store.NewBell(), hurry: store.NewBell(),
 		closing: make(chan struct{}), closed: make(chan struct{}),
 		claims: map[jobName]*claim{}, workers: map[string]store.Bell{},
 	}

@@ -2,7 +2,6 @@ package bolt
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"go.etcd.io/bbolt"
@@ -26,8 +25,8 @@ func (s *Store) Work(ctx context.Context, kind string, limit int, h store.Handle
 	s.workers[kind] = look
 	s.mu.Unlock()
 
-	var running sync.WaitGroup
-	defer running.Wait()
+	running := crew{tasks: make(chan func())}
+	defer running.dismiss()
 	slots := make(chan struct{}, limit)
 	timer := time.NewTimer(0)
 	defer timer.Stop()
@@ -40,7 +39,7 @@ func (s *Store) Work(ctx context.Context, kind string, limit int, h store.Handle
 		}
 		next, err := s.claimDue(kind, limit-len(slots), func(c *claim, repeat bool) {
 			slots <- struct{}{}
-			running.Go(func() {
+			running.do(func() {
 				s.call(ctx, h, c, repeat)
 				<-slots
 				look.Ring()
@@ -143,7 +142,9 @@ func (s *Store) announce(outcomes []*claim, group []*commit) (urgent bool) {
 		for _, wake := range c.batch.Wakes {
 			if running := s.claims[jobName{wake.Kind, wake.Key}]; running != nil {
 				running.again = store.Earliest(running.again, wake.At)
-				running.woken.Ring()
+				if !wake.At.After(time.Now()) {
+					running.woken.Ring()
+				}
 				urgent = urgent || running.ended && time.Until(wake.At) < outcomeDelay
 			} else {
 				s.workers[wake.Kind].Ring()

@@ -17,8 +17,8 @@ import (
 
 const (
 	maxGroup = 512
-	// outcomeDelay is how long a job's outcome waits to share the sync of
-	// another commit. Losing it costs only one needless call of the job.
+	// outcomeDelay is how long a job's outcome or an unhurried commit waits to share
+	// the sync of another. Losing an outcome costs only one needless call of the job.
 	outcomeDelay = 20 * time.Millisecond
 )
 
@@ -36,39 +36,48 @@ func (s *Store) Commit(ctx context.Context, b *store.Batch) error {
 	c := &commit{batch: b, done: make(chan error, 1)}
 	select {
 	case s.commits <- c:
-		return <-c.done
 	case <-s.closing:
 		return bolterrors.ErrDatabaseNotOpen
 	case <-ctx.Done():
 		return ctx.Err()
+	}
+	select {
+	case err := <-c.done:
+		return err
+	case <-b.Hurry:
+		s.hurry.Ring()
+		return <-c.done
 	}
 }
 
 // write is the one writer. Commits that arrive during a sync share the next one.
 func (s *Store) write() {
 	defer close(s.closed)
+	var group []*commit
 	var overdue <-chan time.Time
 	for {
-		var group []*commit
+		pressing := true
 		select {
 		case c := <-s.commits:
-			group = s.gather(c)
+			group = s.gather(append(group, c))
+			pressing = slices.ContainsFunc(group, func(c *commit) bool { return c.batch.Hurry == nil })
 		case <-s.ended:
-			if overdue == nil {
-				overdue = time.After(outcomeDelay)
-			}
-			continue
+			pressing = false
+		case <-s.hurry:
 		case <-overdue:
 		case <-s.closing:
-			s.flush(nil)
+			s.flush(group)
 			return
 		}
-		overdue = s.flush(group)
+		if pressing {
+			overdue, group = s.flush(group), nil
+		} else if overdue == nil {
+			overdue = time.After(outcomeDelay)
+		}
 	}
 }
 
-func (s *Store) gather(first *commit) []*commit {
-	group := []*commit{first}
+func (s *Store) gather(group []*commit) []*commit {
 	for len(group) < maxGroup {
 		select {
 		case c := <-s.commits:
@@ -89,6 +98,7 @@ func (s *Store) flush(group []*commit) (again <-chan time.Time) {
 	}
 	err := s.db.Update(func(tx *bbolt.Tx) error {
 		records, jobs := tx.Bucket(recordsBucket), jobsIn(tx)
+		records.FillPercent = 0.9 // most keys end in a rising id, so a page that is split gets no more
 		// Outcomes go first, or they would delete a job that the group wakes.
 		for _, c := range outcomes {
 			if err := jobs.reschedule(c.name, c.again, c.failures); err != nil {

@@ -115,6 +115,15 @@ func callHearsOfAWake(t *testing.T, s Subject) {
 	calls.wantNone(t)
 }
 
+func unhurriedCommitNeedsNoOther(t *testing.T, s Subject) {
+	update(t, s, func(tx *store.Tx) {
+		tx.Unhurried(store.Job{Woken: store.NewBell()})
+		tx.Wake(kind, "a", time.Now())
+	})
+	calls, _ := work(t, s, 1, nil)
+	calls.want(t, store.Job{Key: "a"})
+}
+
 func failedJobIsRepeated(t *testing.T, s Subject) {
 	n := 0
 	calls, _ := work(t, s, 1, func(context.Context, store.Job) (time.Time, error) {

@@ -33,6 +33,7 @@ func Run(t *testing.T, with func(t *testing.T, test func(*testing.T, Subject))) 
 		"a job waits for its time":              jobWaitsForItsTime,
 		"wakes during a call collapse into one": wakesCollapse,
 		"a call hears that its job is woken":    callHearsOfAWake,
+		"an unhurried commit needs no other":    unhurriedCommitNeedsNoOther,
 		"keys and values may hold any byte":     anyBytes,
 		"an absent record is a condition too":   absenceIsACondition,
 		"a failed job is repeated":              failedJobIsRepeated,

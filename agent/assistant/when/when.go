@@ -152,9 +152,10 @@ func (r *reader) readOnce(p *Phrase, c clock, timed bool) (found bool, err error
 	if strings.Contains(day.groups[2], "night") && c.hour < 6 {
 		date = date.AddDate(0, 0, 1) // tonight at 2 is on tomorrow's date
 	}
-	if p.At = c.next(r.now, date); !p.At.After(r.now) && bareWeekday.MatchString(name) {
-		p.At = c.next(r.now, date.AddDate(0, 0, 7))
+	if bareWeekday.MatchString(name) && !c.on(date, r.now.Location()).After(r.now) {
+		date = date.AddDate(0, 0, 7) // who means this evening does not name the day
 	}
+	p.At = c.next(r.now, date)
 	return true, err
 }
 

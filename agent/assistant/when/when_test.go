@@ -41,6 +41,7 @@ func TestTimesAreCutFromTheRequest(t *testing.T) {
 		"tomorrow at 6":                     "Thu 11 Mar 2027 at 06:00 EST",
 		"for tomorrow 6pm":                  "Thu 11 Mar 2027 at 18:00 EST",
 		"at 6":                              "Wed 10 Mar 2027 at 18:00 EST",
+		"on Wednesday at 9":                 "Wed 17 Mar 2027 at 09:00 EDT",
 		"at 09:00":                          "Thu 11 Mar 2027 at 09:00 EST",
 		"tonight at 2":                      "Thu 11 Mar 2027 at 02:00 EST",
 		"tonight at midnight":               "Thu 11 Mar 2027 at 00:00 EST",
