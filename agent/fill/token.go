@@ -42,6 +42,7 @@ type scanner struct {
 // scan cuts text into tokens. isName says which words are inputs, so that "host:web-3" is three tokens and "db:5432" one.
 func scan(text string, isName func(string) bool) []token {
 	s := scanner{text: text, isName: isName, unclosed: map[string]bool{}}
+	hasKeys := strings.ContainsAny(text, "=:")
 	for s.at < len(text) {
 		r, size := utf8.DecodeRuneInString(text[s.at:])
 		switch {
@@ -55,7 +56,7 @@ func scan(text string, isName func(string) bool) []token {
 			if r == '=' {
 				s.value()
 			}
-		case s.key():
+		case hasKeys && s.key():
 			s.value()
 		default:
 			s.word()

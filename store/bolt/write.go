@@ -1,6 +1,7 @@
 package bolt
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -20,6 +21,9 @@ const (
 	// outcomeDelay is how long a job's outcome or an unhurried commit waits to share
 	// the sync of another. Losing an outcome costs only one needless call of the job.
 	outcomeDelay = 20 * time.Millisecond
+	// Most of a transaction's cost is the same for one commit as for thirty. So after
+	// a crowd, the next group waits to fill: a little for each commit of the last.
+	crowd, delayEach, maxDelay = 8, 200 * time.Microsecond, 3 * time.Millisecond
 )
 
 type commit struct {
@@ -55,25 +59,29 @@ func (s *Store) write() {
 	defer close(s.closed)
 	var group []*commit
 	var overdue <-chan time.Time
+	lastSize := 0
 	for {
-		pressing := true
 		select {
 		case c := <-s.commits:
-			group = s.gather(append(group, c))
-			pressing = slices.ContainsFunc(group, func(c *commit) bool { return c.batch.Hurry == nil })
+			if group = append(group, c); len(group) < maxGroup && c.batch.Hurry != nil {
+				overdue = cmp.Or(overdue, time.After(outcomeDelay))
+				continue
+			}
 		case <-s.ended:
-			pressing = false
+			overdue = cmp.Or(overdue, time.After(outcomeDelay))
+			continue
 		case <-s.hurry:
 		case <-overdue:
 		case <-s.closing:
 			s.flush(group)
 			return
 		}
-		if pressing {
-			overdue, group = s.flush(group), nil
-		} else if overdue == nil {
-			overdue = time.After(outcomeDelay)
+		if lastSize >= crowd {
+			time.Sleep(min(time.Duration(lastSize)*delayEach, maxDelay))
 		}
+		group = s.gather(group)
+		lastSize = len(group)
+		overdue, group = s.flush(group), nil
 	}
 }
 
