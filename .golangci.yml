@@ -51,6 +51,12 @@ linters:
         slack-stays-in-its-adapter:
           files: ["!**/bot/slack/**", "!**/testutil/**"]
           deny: [{pkg: github.com/slack-go/slack}]
+        model-vendors-stay-in-their-adapters:
+          files: ["!**/agent/llm/*/**"]
+          deny: [{pkg: github.com/anthropics}, {pkg: github.com/openai}, {pkg: github.com/tmc/langchaingo}]
+        databases-stay-in-their-stores:
+          files: ["!**/store/*/**", "!**/testutil/**"]
+          deny: [{pkg: github.com/jackc/pgx}, {pkg: github.com/riverqueue}, {pkg: go.etcd.io/bbolt}]
 
 formatters:
   enable: [gofmt, gci]

@@ -40,6 +40,8 @@ type host struct {
 
 func (h *host) Mask(text string) string { return strings.ReplaceAll(text, secret, "[secret]") }
 
+func (*host) Persist(work func() error) error { return work() }
+
 func (h *host) Allowance() (int, error) { return h.allowance, h.Spend(0, 0) }
 
 func (h *host) Spend(tokens int, cost float64) error {

@@ -72,7 +72,7 @@ func (act agentAction) Run(ctx context.Context, call action.Call) (action.Result
 	if earlier, ok := act.parked.Peek(key); ok && act.parked.Remove(key) {
 		a.course, a.worker.Sent = earlier.course, earlier.sent
 	}
-	err := call.Batch(func() error { return a.run(ctx) })
+	err := call.Host.Batch(func() error { return a.run(ctx) })
 	if !errors.Is(err, action.ErrSuspended) {
 		return action.Result{Output: a.output(err)}, err
 	}

@@ -187,6 +187,9 @@ func (r *rig) Publish(n int, line string, entry data.Object) error {
 	return nil
 }
 
+func (*rig) Batch(work func() error) error   { return work() }
+func (*rig) Persist(work func() error) error { return work() }
+
 func (*rig) Allowance() (int, error)  { return 8000, nil }
 func (*rig) Spend(int, float64) error { return nil }
 func (*rig) Mask(text string) string  { return strings.ReplaceAll(text, secret, "[secret]") }

@@ -47,7 +47,7 @@ func (s *Session) History(ctx context.Context) ([]llm.Message, error) {
 		return nil, nil
 	}
 	var turns []turn
-	err := s.call.Persist(func() error {
+	err := s.call.Host.Persist(func() error {
 		_, err := store.Begin(ctx, s.set.Store).Get(key, &turns)
 		return err
 	})
@@ -83,7 +83,7 @@ func (s *Session) Remember(ctx context.Context, messages ...llm.Message) error {
 		tx.Put(key, trim(turns))
 		return nil
 	}
-	return s.call.Persist(func() error { return store.Update(ctx, s.set.Store, add) })
+	return s.call.Host.Persist(func() error { return store.Update(ctx, s.set.Store, add) })
 }
 
 // memorable keeps what any provider can read, without secrets. Of a turn that

@@ -3,6 +3,7 @@ package action
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"hubbub/guardrails"
@@ -13,6 +14,9 @@ import (
 // child run. The action returns it at once. It is then run again from its start,
 // perhaps by another process, and what it had finished answers from the journal.
 var ErrSuspended = errors.New("the step is suspended")
+
+// ErrUnsaved is ErrSuspended for a step whose last writes were lost, as the process is stopping without its store.
+var ErrUnsaved = fmt.Errorf("%w, and its progress is not saved", ErrSuspended)
 
 // Host is the engine, as a running action sees it. Any error from it must end the action.
 type Host interface {
@@ -30,6 +34,11 @@ type Host interface {
 	// Publish sets the nth entry of what people see of the step while it runs:
 	// the line in its status message, and the entry through Description.Fold.
 	Publish(n int, line string, entry data.Object) error
+	// Batch runs work, and holds back what it saves, publishes and spends, and how its
+	// calls end, until the next Invoke or Allowance or its own end. Load sees none of that.
+	Batch(work func() error) error
+	// Persist runs work that uses the store. If the store fails, the step is suspended.
+	Persist(work func() error) error
 
 	// Allowance fails with BUDGET_EXCEEDED if the run may ask a model no more, and
 	// else returns the most tokens that one response may have.

@@ -50,7 +50,7 @@ func (e *Engine) advance(shutdown context.Context, job store.Job) (time.Time, er
 			// The result exists only here, so hold on to it until the store is back.
 			failures++
 			slog.Error("a step's result could not be saved", "run", s.id, "error", err)
-			time.Sleep(min(store.Backoff(failures), 5*time.Second))
+			time.Sleep(outagePause(failures))
 		case err != nil || s.next == nil:
 			return s.again, err
 		case s.run.Ending != nil: // no stop reaches the cleanup

@@ -92,17 +92,14 @@ func (s *stint) pack(id string) *guardrails.Error {
 			return guardrails.Errorf(guardrails.OutcomeUnknown, "hubbub went down before the files in run.dir were stored: %v.", err)
 		}
 		slog.Error("a run's files could not be saved", "run", id, "error", err)
-		time.Sleep(min(store.Backoff(failures), 5*time.Second))
+		time.Sleep(outagePause(failures))
 	}
 }
 
-// homeOf returns the folder of an automation's file. A run's stored definition
-// may give that of another node.
+// homeOf returns the folder that an automation's file is in today. A run's stored
+// definition may give an earlier one, or another node's.
 func (e *Engine) homeOf(a *spec.Automation) string {
-	if e.Clustered {
-		a = cmp.Or(e.Catalog.Get(a.ID), a)
-	}
-	return filepath.Dir(a.Source.Path)
+	return filepath.Dir(cmp.Or(e.Catalog.Get(a.ID), a).Source.Path)
 }
 
 // dropFolder deletes a run's files once tx has committed. Other nodes sweep up their own copies.

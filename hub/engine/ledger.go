@@ -23,8 +23,6 @@ type ledger struct {
 // An amendment changes the run as it stands, or its journal.
 type amendment func(*store.Tx, *run.Run) error
 
-var _ action.Keeper = (*host)(nil)
-
 func (h *host) Batch(work func() error) error {
 	h.batching = true
 	err := work()
@@ -40,6 +38,9 @@ func (h *host) Persist(work func() error) error {
 	slog.Error("a step waits for the store", "run", h.id, "error", err)
 	return h.suspendUntil(time.Now().Add(firstPause))
 }
+
+// outagePause is the wait before the next try at saving what exists only in memory.
+func outagePause(failures int) time.Duration { return min(store.Backoff(failures), 5*time.Second) }
 
 // isOutage tells a failure of the store from an answer.
 func isOutage(err error) bool {
@@ -85,7 +86,7 @@ func (h *host) flush() error {
 		case <-h.shutdown.Done():
 			_ = h.suspendUntil(time.Now())
 			return action.ErrUnsaved
-		case <-time.After(min(store.Backoff(failures), 5*time.Second)):
+		case <-time.After(outagePause(failures)):
 		}
 	}
 	return nil

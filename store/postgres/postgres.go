@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -43,6 +44,26 @@ func Open(ctx context.Context, url string) (*Store, error) {
 		return nil, fmt.Errorf("open the store %s: %w", name(config), err)
 	}
 	return s, nil
+}
+
+// Try reports whether the database at url can be used. Unlike Open, it leaves it fit for Import.
+func Try(ctx context.Context, url string) error {
+	config, err := parse(url)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+	defer cancel()
+	conn, err := pgx.ConnectConfig(ctx, config.ConnConfig)
+	if err != nil {
+		return err
+	}
+	defer conn.Close(ctx)
+	var hasSchema bool
+	if err = conn.QueryRow(ctx, `SELECT current_schema() IS NOT NULL`).Scan(&hasSchema); err == nil && !hasSchema {
+		err = errors.New("search_path names no schema that this user can use: make one with CREATE SCHEMA")
+	}
+	return err
 }
 
 func (s *Store) open(ctx context.Context, config *pgxpool.Config) (err error) {

@@ -8,14 +8,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgxpool"
-
 	"hubbub/agent/llm"
 	"hubbub/bot/slack"
 	"hubbub/bot/teams"
 	"hubbub/hub/catalog"
 	"hubbub/hub/connect"
 	"hubbub/hub/data"
+	"hubbub/store/postgres"
 )
 
 // Trial is the outcome of trying one service for real.
@@ -31,7 +30,7 @@ type Trial struct {
 // TryServices tries the database, and each token, provider and connection of the config.
 func (s Setup) TryServices(ctx context.Context) (trials []Trial) {
 	if s.Database != "" {
-		trials = append(trials, Trial{Service: "store", Err: tryDatabase(ctx, s.Database)})
+		trials = append(trials, Trial{Service: "store", Err: postgres.Try(ctx, s.Database)})
 	}
 	client := s.client(20 * time.Second)
 	if s.Slack != nil {
@@ -52,22 +51,6 @@ func (s Setup) TryServices(ctx context.Context) (trials []Trial) {
 		trials = append(trials, Trial{Service: "connections." + trial.Name, Err: trial.Err, Tools: trial.Tools})
 	}
 	return trials
-}
-
-// tryDatabase does not open the store: that would set the database up, and migrate needs it unused.
-func tryDatabase(ctx context.Context, url string) error {
-	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
-	defer cancel()
-	pool, err := pgxpool.New(ctx, url) // a lone connection would not know pool_max_conns
-	if err != nil {
-		return err
-	}
-	defer pool.Close()
-	var hasSchema bool
-	if err = pool.QueryRow(ctx, `SELECT current_schema() IS NOT NULL`).Scan(&hasSchema); err == nil && !hasSchema {
-		err = errors.New("search_path names no schema that this user can use: make one with CREATE SCHEMA")
-	}
-	return err
 }
 
 // modelOf returns a model that the assistant or a step asks of a provider, or "".
