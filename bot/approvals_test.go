@@ -180,6 +180,19 @@ func TestNothingGoesOnAfterATimeout(t *testing.T) {
 	})
 }
 
+func TestARunCatchesUpOnceTheStoreIsBack(t *testing.T) {
+	setup := harness.Setup{Automations: map[string]string{"resize": resize}, Config: "policies: {default: {maxWaitSeconds: 600}}"}
+	harness.OnEachPlatform(t, setup, func(_ *testing.T, c *harness.Chat) {
+		askToResize(c)
+		c.BreakStore(true)
+		c.Wait(8*time.Minute + 10*time.Second)
+		c.WantSilence()
+		c.BreakStore(false)
+		c.Wait(time.Minute)
+		c.Want("Reminder: Resize Disk is still waiting")
+	})
+}
+
 func TestASecretReachesTheToolAndNothingElse(t *testing.T) {
 	harness.OnEachPlatform(t, harness.Setup{Automations: map[string]string{"resize": resize}}, func(t *testing.T, c *harness.Chat) {
 		card := askToResize(c)

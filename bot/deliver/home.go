@@ -15,6 +15,11 @@ func (s *showing) settleHome(panels []present.Panel) error {
 	if err == nil && !found {
 		err = s.firstHome()
 	}
+	for _, panel := range panels {
+		if sent := s.Sent[panel.Slot]; err == nil && s.Home.Channel != "" && sent.ID != "" {
+			err = s.enter(sent.Thread) // the pass that opened the thread got no further
+		}
+	}
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package deliver_test
 
 import (
 	"net/http"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -79,6 +80,28 @@ func TestATeamsCardNotifiesAtOnceAndGetsItsButtonsWhateverHappens(t *testing.T) 
 				if now := c.Now(card).Text; strings.Contains(now, outOfDate) || !strings.Contains(now, "@Ben") {
 					t.Errorf("the card reads %q", now)
 				}
+			})
+		})
+	}
+}
+
+func TestARunKeepsToItsThreadWhicheverCommitIsTheLastBeforeACrash(t *testing.T) {
+	for commits := 1; commits <= 6; commits++ {
+		t.Run(strconv.Itoa(commits), func(t *testing.T) {
+			on(t, harness.Teams, restart, func(t *testing.T, c *harness.Chat) {
+				c.BreakStoreAfter(commits)
+				c.API("ana", "POST /runs", `{"automation": "job", "inputs": {"host": "web-3"}, "channel": "teams:`+harness.TeamsChannel+`"}`)
+				c.Crash()
+				c.Wait(time.Minute)
+				opener, card := c.In("").Want("requested this run"), c.In("").Want()
+				for len(c.Now(card).Buttons) == 0 { // past spare copies
+					opener, card = card, c.In("").Want()
+				}
+				c.Click("ben", c.Now(card), "Approve")
+				if c.In(opener.Thread).Want("Restarted web-3."); card.Thread != opener.Thread {
+					t.Errorf("the card is in %s, and what opened the run's thread in %s", card.Thread, opener.Thread)
+				}
+				c.Target.WantCalls("/restart")
 			})
 		})
 	}

@@ -9,6 +9,7 @@ import (
 	slackapi "github.com/slack-go/slack"
 
 	"hubbub/bot"
+	"hubbub/store"
 )
 
 // call makes a Web API call unless Slack has asked for a pause in its method, and
@@ -20,6 +21,9 @@ func call[T any](ctx context.Context, a *Adapter, method string, do func() (T, e
 		return answer, err
 	}
 	defer limit.calls.Release(taken)
+	if err := store.LeaseOf(ctx).Err(); err != nil { // the node may have stalled while the call waited its turn
+		return answer, err
+	}
 	if answer, err = do(); err == nil {
 		return answer, nil
 	}

@@ -13,6 +13,7 @@ import (
 	"hubbub/bot"
 	"hubbub/bot/slack"
 	"hubbub/conversation"
+	"hubbub/store"
 	"hubbub/store/bolt"
 	"hubbub/testutil/fakeslack"
 	"hubbub/testutil/harness"
@@ -72,6 +73,17 @@ func TestANodeHonoursAnothersRetryAfter(t *testing.T) {
 		time.Sleep(time.Until(until))
 		_, err = other.Post(t.Context(), hello(inOps, "b"))
 		must(t, err)
+	})
+}
+
+func TestANodeWhoseLeaseRanOutPostsNothing(t *testing.T) {
+	withNodes(t, func(t *testing.T, fake *fakeslack.Slack, one, _ *slack.Adapter) {
+		lease := store.NewLease(1, time.Now().Add(time.Second))
+		time.Sleep(time.Minute)
+		stalled := context.WithoutCancel(lease.Context()) // it runs on ahead of its timers
+		if _, err := one.Post(stalled, hello(inOps, "a")); !errors.Is(err, store.ErrFenced) || fake.Calls("chat.postMessage") > 0 {
+			t.Errorf("got %v after %d calls", err, fake.Calls("chat.postMessage"))
+		}
 	})
 }
 

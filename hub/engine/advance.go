@@ -51,8 +51,10 @@ func (e *Engine) advance(shutdown context.Context, job store.Job) (time.Time, er
 			failures++
 			slog.Error("a step's result could not be saved", "run", s.id, "error", err)
 			time.Sleep(outagePause(failures))
-		case err != nil || s.next == nil:
-			return s.again, err
+		case err != nil:
+			return time.Time{}, err // s.again is of a turn that was not stored
+		case s.next == nil:
+			return s.again, nil
 		case s.run.Ending != nil: // no stop reaches the cleanup
 			done = s.next
 			done.perform(ctx)

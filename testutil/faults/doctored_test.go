@@ -33,6 +33,12 @@ func (e *evidence) omit(step string) {
 	e.calls = slices.DeleteFunc(e.calls, func(c call) bool { return c.step == step })
 }
 
+func (e *evidence) giveUpAfter(upsets int) {
+	e.say("❌ Deploy failed\nIt failed at “reserve”.\nhubbub went down while the step was running.\nUPSTREAM_TOOL_ERROR")
+	e.omit("charge")
+	e.upsets = upsets
+}
+
 func TestTheJudgeSeesThroughDoctoredEvidence(t *testing.T) {
 	const inDoubtAtCharge = "❌ Deploy failed\nIt failed at “charge”.\nAlready done reserve\nOUTCOME_UNKNOWN"
 	for name, c := range map[string]struct {
@@ -68,6 +74,8 @@ func TestTheJudgeSeesThroughDoctoredEvidence(t *testing.T) {
 			e.say("❌ Deploy failed\nIt failed at “reserve”.\nOUTCOME_UNKNOWN")
 			e.omit("charge")
 		}, groundless},
+		"an idempotent step given up too soon":    {func(e *evidence) { e.giveUpAfter(attempts - 1) }, groundless},
+		"an idempotent step cut short every time": {func(e *evidence) { e.giveUpAfter(attempts) }, ""},
 		"charged twice":  {func(e *evidence) { e.calls[1].step = "charge" }, doubled},
 		"a second run":   {func(e *evidence) { e.calls[1].Run = "second" }, twoRuns},
 		"a step claimed": {func(e *evidence) { e.omit("charge") }, untrue},

@@ -15,6 +15,7 @@ type evidence struct {
 	calls                      []call
 	messages                   []message // as they stand at the end
 	status                     string    // REST's word, if the task came that way
+	upsets                     int       // how often a node died or lost its lease while the task was under way
 }
 
 // An act is one try at a decision.

@@ -110,7 +110,8 @@ func endingHasGrounds(e evidence) bool {
 		title, _, _ := strings.Cut(e.report(), "Already done")
 		return strings.Contains(title, onceOnly) // any other step is to be run again
 	case broken:
-		return false // the target never fails
+		// The target never fails, so only a step that was cut short at every attempt can.
+		return strings.Contains(e.report(), "hubbub went down while") && e.upsets >= attempts
 	}
 	return true
 }

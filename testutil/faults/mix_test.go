@@ -85,5 +85,8 @@ var scripts = map[string]script{
 	"drain":  {quorum: 1, steps: []string{"hang", "charge"}, finally: true},
 }
 
+// attempts is how often hubbub tries an idempotent step.
+const attempts = 4
+
 // onceOnly is the one step that is not idempotent.
 const onceOnly = "charge"

@@ -145,6 +145,11 @@ func (w *world) whileFull(set func(full bool)) {
 	w.tally.add("store: full disk")
 }
 
+// upsets counts the faults so far that cut a running step short.
+func (w *world) upsets() int {
+	return w.tally.count(killed) + w.tally.count(stalled(longStall)) + w.tally.count(databaseCrashed)
+}
+
 // seize does a fault to a node that is suffering no other.
 func (w *world) seize(r *rand.Rand, do func(*node)) {
 	for w.sleep(10 * time.Millisecond) {

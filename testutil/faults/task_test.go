@@ -38,6 +38,7 @@ type task struct {
 	site       string
 	thread     string
 	run        restRun
+	upsets     int
 
 	mu     sync.Mutex
 	acts   []act
@@ -59,7 +60,9 @@ func (w *world) begin(p plan) *task {
 		var cancel context.CancelFunc
 		k.ctx, cancel = context.WithTimeout(w.t.Context(), *patience)
 		defer cancel()
+		before := w.upsets()
 		k.carryOut()
+		k.upsets = w.upsets() - before
 		w.freeDesks <- seat
 	})
 	return k
@@ -264,7 +267,7 @@ func (k *task) answerTo(person string, send func() (objection string, err error)
 func (k *task) gather() evidence {
 	e := evidence{
 		task: k.name, automation: k.automation, platform: k.chat.name(), lock: k.site,
-		acts: k.acts, calls: k.world.target.callsFor(k.name), status: k.status,
+		acts: k.acts, calls: k.world.target.callsFor(k.name), status: k.status, upsets: k.upsets,
 	}
 	e.messages = slices.DeleteFunc(k.chat.about(k.name), func(m message) bool { return m.onlyFor != "" && !m.live() })
 	return e

@@ -188,6 +188,9 @@ func (b *Bot) Crash() { b.stop(true); b.start() }
 // BreakStore makes every commit fail, until it is called with false.
 func (b *Bot) BreakStore(broken bool) { b.store.broken.Store(broken) }
 
+// BreakStoreAfter lets so many more commits through.
+func (b *Bot) BreakStoreAfter(commits int) { b.store.left.Store(int64(commits)) }
+
 // Store returns the bot's store.
 func (b *Bot) Store() store.Store { return b.store }
 
@@ -210,11 +213,15 @@ func (b *Bot) must(err error) {
 type brittleStore struct {
 	store.Store
 	broken atomic.Bool
+	left   atomic.Int64 // commits until it breaks, if positive
 }
 
 func (s *brittleStore) Commit(ctx context.Context, batch *store.Batch) error {
 	if s.broken.Load() {
 		return errors.New("no space left on device")
+	}
+	if s.left.Add(-1) == 0 {
+		s.broken.Store(true)
 	}
 	return s.Store.Commit(ctx, batch)
 }
