@@ -34,9 +34,9 @@ func receive[T any](t *testing.T, c <-chan T) (value T) {
 	return value
 }
 
-func wake(t *testing.T, s *Store, key string) {
+func wake(t *testing.T, s *Store) {
 	t.Helper()
-	must(t, s.Commit(t.Context(), &store.Batch{Wakes: []store.Wake{{Kind: "test", Key: key, At: time.Now()}}}))
+	must(t, s.Commit(t.Context(), &store.Batch{Wakes: []store.Wake{{Kind: "test", Key: "a", At: time.Now()}}}))
 }
 
 // A call is a handler's, which lasts until its test ends or closes end.
@@ -108,7 +108,7 @@ func TestAStalledNodeLosesItsJobAndCannotWrite(t *testing.T) {
 	t.Parallel()
 	url := pgtest.Database(t)
 	stalled, _ := open(t, url)
-	wake(t, stalled, "a")
+	wake(t, stalled)
 	old := receive(t, work(t, stalled))
 
 	// Its own clock has stood still, so only the database can refuse it.
@@ -140,7 +140,7 @@ func TestALostTicketIsReplaced(t *testing.T) {
 	t.Parallel()
 	url := pgtest.Database(t)
 	s, _ := open(t, url)
-	wake(t, s, "a")
+	wake(t, s)
 	pgtest.Exec(t, url, `UPDATE river_job SET state = 'running', attempted_at = now()`) // by a node that then died
 	if got := receive(t, work(t, s)); got.Key != "a" || got.Repeat {
 		t.Errorf("got %+v, want a first call of a", got.Job)
@@ -151,7 +151,7 @@ func TestACrashOfTheDatabaseIsOnlyAPause(t *testing.T) {
 	server := pgtest.NewServer(t)
 	s, _ := open(t, server.URL)
 	calls := work(t, s)
-	wake(t, s, "a")
+	wake(t, s)
 	running := receive(t, calls)
 	store.LeaseOf(running.ctx).Extend(time.Now().Add(time.Hour)) // however slow this machine is to restart it
 	pgtest.Exec(t, server.URL, `UPDATE hubbub_lease SET expires = 'infinity'`)
@@ -161,7 +161,7 @@ func TestACrashOfTheDatabaseIsOnlyAPause(t *testing.T) {
 	go func() { committed <- put(running.ctx, s, "during") }()
 	server.Start()
 	must(t, receive(t, committed))
-	wake(t, s, "a")
+	wake(t, s)
 	receive(t, running.Woken)
 	close(running.end)
 	if next := receive(t, calls); next.Repeat {

@@ -2,6 +2,7 @@ package faults
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
 )
@@ -91,11 +92,11 @@ func TestTheJudgeSeesThroughDoctoredEvidence(t *testing.T) {
 	} {
 		e := soundDeploy(10)
 		c.doctor(&e)
-		got := ""
+		var charges []string
 		for _, f := range judge([]evidence{e, soundDeploy(20)}, nil) {
-			got += f.charge
+			charges = append(charges, f.charge)
 		}
-		if got != c.want {
+		if got := strings.Join(charges, ", "); got != c.want {
 			t.Errorf("%s: the judge says %q, want %q", name, got, c.want)
 		}
 	}

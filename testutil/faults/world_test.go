@@ -106,7 +106,8 @@ func regulars() (names []string) {
 }
 
 func (w *world) config() string {
-	config := fmt.Sprintf(`
+	var config strings.Builder
+	fmt.Fprintf(&config, `
 listen: 127.0.0.1:0
 secrets: {TARGET: %q, NODE: "${NODE}"}
 providers: {main: {type: compatible, baseUrl: "%s/v1"}}
@@ -116,12 +117,12 @@ groups: {admins: [%s]}
 people:
 `, w.serve(&w.target), w.serve(w.flaky("model", http.HandlerFunc(w.model), 10, 1)), hastyWait.Seconds(), strings.Join(regulars()[:approvers], ", "))
 	for _, name := range regulars() {
-		config += fmt.Sprintf("  %s: {slack: %s, teams: %s, token: %s-token}\n", name, harness.SlackID(name), harness.TeamsID(name), name)
+		fmt.Fprintf(&config, "  %s: {slack: %s, teams: %s, token: %s-token}\n", name, harness.SlackID(name), harness.TeamsID(name), name)
 	}
 	if w.database != nil {
-		config += fmt.Sprintf("store: %s\nstoreKey: %s\n", w.database.URL, strings.Repeat("5e", 32))
+		fmt.Fprintf(&config, "store: %s\nstoreKey: %s\n", w.database.URL, strings.Repeat("5e", 32))
 	}
-	return config
+	return config.String()
 }
 
 func (w *world) serve(handler http.Handler) (url string) {
