@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"time"
@@ -34,13 +35,14 @@ type Handler func(ctx context.Context, job Job) (again time.Time, err error)
 // Call is how a store calls h, for a job that has failed so many times in a row.
 func (h Handler) Call(ctx context.Context, kind string, job Job, failures int) (again time.Time, failed bool) {
 	again, err := h(ctx, job)
-	if err != nil && again.IsZero() {
-		again = time.Now().Add(Backoff(failures + 1))
+	if err == nil {
+		return again, false
 	}
-	if err != nil && ctx.Err() == nil {
-		slog.Warn("a job failed and will be tried again", "kind", kind, "key", job.Key, "error", err)
+	if ctx.Err() != nil { // cut short, so whoever comes next has no cause to wait
+		return cmp.Or(again, time.Now()), true
 	}
-	return again, err != nil
+	slog.Warn("a job failed and will be tried again", "kind", kind, "key", job.Key, "error", err)
+	return cmp.Or(again, time.Now().Add(Backoff(failures+1))), true
 }
 
 // MaxBackoff is the longest that Backoff gets.

@@ -73,6 +73,11 @@ func (d *Deliverer) patiently(h store.Handler) store.Handler {
 	}
 }
 
+// awaitOther puts a delivery off for another, which has been under way since then.
+func awaitOther(since time.Time) error {
+	return &bot.RateLimited{Until: time.Now().Add(min(max(time.Since(since)/2, 20*time.Millisecond), 2*time.Second))}
+}
+
 func (d *Deliverer) platform(address string) (bot.Platform, error) {
 	if p := d.Platforms[guardrails.Platform(address)]; p != nil {
 		return p, nil

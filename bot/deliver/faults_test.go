@@ -28,6 +28,30 @@ func TestARateLimitIsWaitedOut(t *testing.T) {
 	})
 }
 
+func TestARunsCardDoesNotOvertakeAnEarlierReply(t *testing.T) {
+	inBothModes(t, restart, func(_ *testing.T, c *harness.Chat) {
+		c.Slack().Fail("chat.postMessage", 1, "500")
+		c.Slack().Fail("conversations.replies", 3, "500") // so that the reply is slow to find that it was not posted
+		c.Say("ana", "help")
+		c.Say("ana", request)
+		c.Wait(time.Minute)
+		c.Want("Tell me what you need")
+		c.Want("Approval needed")
+	})
+}
+
+func TestARunDoesNotWaitLongForAReplyThatIsStuck(t *testing.T) {
+	inBothModes(t, restart, func(_ *testing.T, c *harness.Chat) {
+		c.Slack().Fail("chat.postMessage", 1, "500")
+		c.Slack().Fail("conversations.replies", 1000, "500")
+		c.Say("ana", "help")
+		c.Say("ana", request)
+		c.Wait(2 * time.Minute)
+		c.Want("Approval needed")
+		c.WantSilence()
+	})
+}
+
 func TestReportsDoNotWaitForEdits(t *testing.T) {
 	inBothModes(t, restart, func(_ *testing.T, c *harness.Chat) {
 		c.Say("ana", request)

@@ -3,7 +3,6 @@ package deliver
 import (
 	"time"
 
-	"hubbub/bot"
 	"hubbub/conversation"
 	"hubbub/store"
 )
@@ -51,7 +50,7 @@ func (s *showing) joinKeyedThread(slot string) error {
 	case keyed.Thread != "":
 		return s.enter(keyed.Thread)
 	}
-	return &bot.RateLimited{Until: time.Now().Add(min(max(time.Since(keyed.Since)/2, 20*time.Millisecond), 2*time.Second))}
+	return awaitOther(keyed.Since)
 }
 
 // concludeKeyedThread records the key's thread with the next save, or gives up the claim if there is none.

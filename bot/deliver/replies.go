@@ -25,11 +25,7 @@ func (d *Deliverer) sendReplies(ctx context.Context, job store.Job) (time.Time, 
 	}
 	var editErr error
 	for _, record := range waiting {
-		var reply conversation.Reply
-		if err := record.Decode(&reply); err != nil {
-			return time.Time{}, err
-		}
-		sent, err := thread.Sent(store.Begin(ctx, d.Hub.Store), reply.Slot)
+		reply, sent, err := pendingReply(store.Begin(ctx, d.Hub.Store), thread, record)
 		if err != nil {
 			return time.Time{}, err
 		}
@@ -63,4 +59,35 @@ func (d *Deliverer) sendReplies(ctx context.Context, job store.Job) (time.Time, 
 		editErr = cmp.Or(editErr, err)
 	}
 	return time.Time{}, editErr
+}
+
+// followReplies keeps a run's first message behind what the assistant said before the run began.
+func (s *showing) followReplies() error {
+	const patience = time.Minute // a reply that is stuck must not keep a run from being heard of
+	thread := s.Home.Thread
+	if len(s.Sent) > 0 || thread == "" || time.Since(s.run.CreatedAt) > patience {
+		return nil
+	}
+	waiting, err := s.Hub.Store.Scan(s.ctx, store.Range{Prefix: thread.Record("out", "")})
+	if err != nil {
+		return err
+	}
+	for _, record := range waiting {
+		_, sent, err := pendingReply(s.reads, thread, record)
+		if err != nil {
+			return err
+		}
+		if sent.ID == "" && !record.Changed.After(s.run.CreatedAt) {
+			return awaitOther(s.run.CreatedAt)
+		}
+	}
+	return nil
+}
+
+// pendingReply reads a record of the outbox, and what its slot holds so far.
+func pendingReply(tx *store.Tx, thread conversation.Key, record store.Record) (reply conversation.Reply, sent conversation.Sent, err error) {
+	if err = record.Decode(&reply); err == nil {
+		sent, err = thread.Sent(tx, reply.Slot)
+	}
+	return reply, sent, err
 }

@@ -51,6 +51,9 @@ func (s *showing) show() error {
 	if err := s.settleHome(panels); err != nil {
 		return err
 	}
+	if err := s.followReplies(); err != nil {
+		return err
+	}
 	var stale []present.Panel
 	inOrder := true
 	place := func(panels []present.Panel) {

@@ -148,7 +148,7 @@ func TestTheManualHasTheRealPathsAndMetrics(t *testing.T) {
 		}
 	}
 	_, metrics := o.get("/metrics", "metrics-token")
-	served, written := findAll(t, `(?m)^(hubbub_\w+)`, metrics), findAll(t, "`(hubbub_\\w+)", text)
+	served, written := findAll(t, `(?m)^(hubbub_\w+)`, metrics), findAll(t, "(?:\\||,) `(hubbub_\\w+)", text)
 	slices.Sort(served)
 	slices.Sort(written)
 	if served, written = slices.Compact(served), slices.Compact(written); !slices.Equal(served, written) {
