@@ -2,11 +2,10 @@ package store
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
-
-	"github.com/go-json-experiment/json/v1" // encoding/json, with a faster decoder
 )
 
 // Tx gathers a Batch. It commits only if every record that it got is unchanged.

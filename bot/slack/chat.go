@@ -3,14 +3,14 @@ package slack
 import (
 	"bytes"
 	"context"
+	jsonv1 "encoding/json"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"io"
 	"net/http"
 	"strconv"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	jsonv1 "github.com/go-json-experiment/json/v1"
 	slackapi "github.com/slack-go/slack"
 
 	"hubbub/bot"

@@ -1,11 +1,10 @@
 package input
 
 import (
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"hubbub/hub/data"
 )
