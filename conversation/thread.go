@@ -26,12 +26,12 @@ func (k Key) AddRun(tx *store.Tx, id string) { tx.Put(k.Record("run", id), id) }
 
 // Runs returns the ids of the thread's latest runs, newest first.
 func (k Key) Runs(tx *store.Tx) ([]string, error) {
-	return store.Values[string](tx, store.Range{Prefix: k.Record("run", ""), Reverse: true, Limit: 20})
+	return tx.Values[string](store.Range{Prefix: k.Record("run", ""), Reverse: true, Limit: 20})
 }
 
 // LastRun returns the id of the thread's newest run, or "".
 func (k Key) LastRun(tx *store.Tx) (string, error) {
-	ids, err := store.Values[string](tx, store.Range{Prefix: k.Record("run", ""), Reverse: true, Limit: 1})
+	ids, err := tx.Values[string](store.Range{Prefix: k.Record("run", ""), Reverse: true, Limit: 1})
 	if len(ids) == 0 {
 		return "", err
 	}

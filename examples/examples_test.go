@@ -82,7 +82,7 @@ func start(t *testing.T, automation string, inputs data.Object) *trial {
 	stopped := make(chan error)
 	go func() { stopped <- tr.Work(t.Context()) }()
 	t.Cleanup(func() {
-		<-stopped
+		must(t, <-stopped)
 		must(t, db.Close())
 	})
 	tr.act(func(tx *store.Tx) (*run.Run, error) {
@@ -105,8 +105,7 @@ func (tr *trial) act(change func(*store.Tx) (*run.Run, error)) {
 		tr.run, err = change(tx)
 		return err
 	}))
-	time.Sleep(time.Minute)
-	synctest.Wait()
+	synctest.Sleep(time.Minute)
 	latest, err := run.Load(tr.read(), tr.run.ID)
 	must(tr.t, err)
 	tr.run = latest

@@ -93,7 +93,7 @@ func TestMergingGivesTheSameInAnyOrder(t *testing.T) {
 }
 
 func TestDefaultsFillOnlyWhatNoPolicySets(t *testing.T) {
-	merged := guardrails.Merge(guardrails.Policy{}, guardrails.Policy{Destructive: guardrails.Allow, Limits: guardrails.Limits{ToolCalls: 80}})
+	merged := guardrails.Merge(guardrails.Policy{}, guardrails.Policy{Destructive: guardrails.Allow, ToolCalls: 80})
 	want := guardrails.Limits{ToolCalls: 80, ToolTimeout: 600, RunTimeout: 3600, Wait: 86400, RunsPerHour: 100, Tokens: 200_000, TokensPerResponse: 8000}
 	if merged.Limits != want || merged.Destructive != guardrails.Ask {
 		t.Errorf("merged = %+v, want it to ask, with %+v", merged, want)

@@ -119,7 +119,7 @@ func (r Record) Decode(value any) error {
 }
 
 // Values returns the decoded records in r.
-func Values[T any](tx *Tx, r Range) ([]T, error) {
+func (tx *Tx) Values[T any](r Range) ([]T, error) {
 	records, err := tx.Scan(r)
 	values := make([]T, len(records))
 	for i := 0; i < len(records) && err == nil; i++ {

@@ -80,7 +80,7 @@ func find(all *catalog.Catalog, keep catalog.Filter, text string) Reading {
 	others := slices.DeleteFunc(matches.Ranked, func(a *spec.Automation) bool { return slices.Contains(named, a) })
 	ranked := append(slices.Clip(named), others...)
 	ranked = ranked[:min(len(ranked), maxCandidates)]
-	return Reading{Exact: true, Matches: catalog.Matches{Ranked: ranked, Close: min(len(named), len(ranked)), Certain: len(named) == 1}}
+	return Reading{Exact: true, Ranked: ranked, Close: min(len(named), len(ranked)), Certain: len(named) == 1}
 }
 
 var (

@@ -27,7 +27,7 @@ func (m *message) flag(at mention) []claim {
 	if at.inverted {
 		value = !value
 	}
-	return []claim{{piece: piece{span: s}, field: at.field, value: value, explicit: true}}
+	return []claim{{span: s, field: at.field, value: value, explicit: true}}
 }
 
 // statedAfter reads "cache off" and "cache set to true", but not "cache on web-3".

@@ -53,14 +53,14 @@ type plant struct {
 	toldOfFailure                             atomic.Bool
 }
 
-var ana = engine.Caller{Person: guardrails.Person{ID: "slack:UANA", Via: "slack:UANA"}}
+var ana = engine.Caller{ID: "slack:UANA", Via: "slack:UANA"}
 
 func newPlant(tb testing.TB, providerType string, calls int, risk action.Risk) *plant {
 	file, err := bolt.Open(filepath.Join(tb.TempDir(), "db"))
 	must(tb, err)
 	tb.Cleanup(func() { must(tb, file.Close()) })
 	p := &plant{Store: file, tb: tb, providerType: providerType, calls: calls, risk: risk, moved: make(chan struct{}, 1)}
-	config := provider.Config{Type: providerType, BaseURL: "http://model.invalid/v1", APIKey: "key"}
+	config := provider.Config{Type: providerType, BaseURL: "https://model.invalid/v1", APIKey: "key"}
 	model, err := provider.New(config, &http.Client{Transport: p})
 	must(tb, err)
 	world := spec.World{Actions: action.Set{"probe": p, loop.Name: loop.New(&models.Set{
@@ -97,7 +97,7 @@ func (p *plant) work() (r *run.Run) {
 		<-p.moved
 		must(p.tb, store.Update(ctx, p.Store, func(tx *store.Tx) (err error) {
 			if r, err = run.Load(tx, id); err == nil && r.Pending() != nil {
-				_, err = p.engine.Decide(tx, engine.Decision{Ballot: engine.Ballot{By: ana, Run: id, Approval: r.Pending().ID}, Approve: true})
+				_, err = p.engine.Decide(tx, engine.Decision{By: ana, Run: id, Approval: r.Pending().ID, Approve: true})
 			}
 			return err
 		}))

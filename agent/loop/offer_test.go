@@ -57,9 +57,9 @@ func TestOtherSystemsSchemasSuitEveryAPI(t *testing.T) {
 	onEachProvider(t, func(t *testing.T, newRig rigMaker) {
 		r := newRig(t, "goal: Go, verify: false, tools: [{tool: api.find, set: {site: a}}]",
 			callTool("api_find", `{"_top_2": 5, "_top": 1, "filter_id_": [7], "site": "b"}`), say("Done."))
-		r.tools = []action.Tool{{Name: "api.find", Description: action.Description{Schema: json.RawMessage(`{
+		r.tools = []action.Tool{{Name: "api.find", Schema: json.RawMessage(`{
 			"allOf": [{"$ref": "#/$defs/page"}, {"properties": {"site": {}}}], "oneOf": [{"properties": {"filter[id]": {"type": "array"}}}, {}],
-			"$defs": {"page": {"properties": {"$top": {"type": "integer"}, "_top": {}}, "required": ["$top"]}}}`)}}}
+			"$defs": {"page": {"properties": {"$top": {"type": "integer"}, "_top": {}}, "required": ["$top"]}}}`)}}
 		r.run()
 		wantJSON(t, []any{r.made[0].Chosen, r.made[0].Set}, `[{"$top": 5, "_top": 1, "filter[id]": [7]}, {"site": "a"}]`)
 		wantParts(t, string(lastRequest(r.model).Body), `"required":["_top_2"]`, `{"items":{},"type":"array"}`)

@@ -30,16 +30,16 @@ var (
 )
 
 var toolbox = []action.Tool{
-	{Name: "http", Description: action.Description{Summary: "Makes a request.", Params: []action.Param{
+	{Name: "http", Summary: "Makes a request.", Params: []action.Param{
 		{Name: "url", Kind: action.URL, Required: true, About: "Where to."}, {Name: "method"}, {Name: "headers", Kind: action.Object},
 		{Name: "allowHosts", Kind: action.List, AuthorOnly: true},
-	}}},
-	{Name: "email.send", Description: action.Description{Family: "email", Params: []action.Param{
+	}},
+	{Name: "email.send", Family: "email", Params: []action.Param{
 		{Name: "connection", Required: true, AuthorOnly: true}, {Name: "to", Kind: action.List},
-	}}},
-	{Name: "tickets.create", Description: action.Description{MCP: true, Schema: json.RawMessage(
-		`{"type":"object","properties":{"project":{"type":"string"},"title":{"$ref":"#/$defs/t"}},"required":["project","title"],"$defs":{"t":{"type":"string"}}}`)}},
-	{Name: "tickets.list", Description: action.Description{MCP: true, Schema: json.RawMessage(`{"type":"object"}`)}},
+	}},
+	{Name: "tickets.create", MCP: true, Schema: json.RawMessage(
+		`{"type":"object","properties":{"project":{"type":"string"},"title":{"$ref":"#/$defs/t"}},"required":["project","title"],"$defs":{"t":{"type":"string"}}}`)},
+	{Name: "tickets.list", MCP: true, Schema: json.RawMessage(`{"type":"object"}`)},
 	{Name: "tickets_list"},
 	{Name: "automation.deploy", Automation: true},
 	{Name: "shell"},

@@ -8,7 +8,6 @@ import (
 	"hubbub/bot"
 	"hubbub/conversation/present"
 	"hubbub/guardrails"
-	"hubbub/hub"
 	"hubbub/hub/run"
 	"hubbub/store"
 )
@@ -22,7 +21,7 @@ func (d *Deliverer) showRun(ctx context.Context, job store.Job) (time.Time, erro
 	} else if err != nil {
 		return time.Time{}, err
 	}
-	s.run = present.Run{View: hub.View{Run: r, Spec: a}, Zone: d.Hub.ZoneOf(r.Requester)}
+	s.run = present.Run{Run: r, Spec: a, Zone: d.Hub.ZoneOf(r.Requester)}
 	again := s.run.StatusDue()
 	if s.note(s.show()); s.changed {
 		s.writes.Unhurried(job)

@@ -14,7 +14,7 @@ import (
 
 // call makes a Web API call unless Slack has asked for a pause in its method, and
 // translates its error.
-func call[T any](ctx context.Context, a *Adapter, method string, do func() (T, error)) (answer T, err error) {
+func (a *Adapter) call[T any](ctx context.Context, method string, do func() (T, error)) (answer T, err error) {
 	limit := a.limits.of(method)
 	taken, err := limit.enter(ctx)
 	if err != nil {

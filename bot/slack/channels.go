@@ -27,7 +27,7 @@ func (a *Adapter) Shared(ctx context.Context, channel string) (bool, error) {
 			return shared, nil
 		}
 	}
-	return call(ctx, a, "conversations.info", func() (bool, error) {
+	return a.call(ctx, "conversations.info", func() (bool, error) {
 		info, err := a.api.GetConversationInfoContext(ctx, &slackapi.GetConversationInfoInput{ChannelID: channel})
 		return err == nil && isShared(info), err
 	})
@@ -38,7 +38,7 @@ func isShared(c *slackapi.Channel) bool { return c.IsExtShared || c.IsPendingExt
 
 // listJoined says of the channels that the bot is in whether each is shared.
 func (a *Adapter) listJoined(ctx context.Context) (map[string]bool, error) {
-	return call(ctx, a, "users.conversations", func() (map[string]bool, error) {
+	return a.call(ctx, "users.conversations", func() (map[string]bool, error) {
 		shared := map[string]bool{}
 		page := slackapi.GetConversationsForUserParameters{Types: []string{"public_channel", "private_channel"}, ExcludeArchived: true, Limit: pageSize}
 		for range maxPages {
@@ -65,7 +65,7 @@ func (a *Adapter) Members(ctx context.Context, thread conversation.Key) ([]strin
 		return nil, nil // the requester alone
 	}
 	return a.members.get(channel, time.Minute, func() ([]string, error) {
-		return call(ctx, a, "conversations.members", func() (accounts []string, err error) {
+		return a.call(ctx, "conversations.members", func() (accounts []string, err error) {
 			page := slackapi.GetUsersInConversationParameters{ChannelID: channel, Limit: pageSize}
 			for range maxPages {
 				var ids []string

@@ -46,7 +46,7 @@ func (a *Adapter) chat(ctx context.Context, method string, m bot.Outgoing, args 
 	if err != nil {
 		return "", err
 	}
-	return call(ctx, a, method, func() (string, error) {
+	return a.call(ctx, method, func() (string, error) {
 		request, err := http.NewRequestWithContext(ctx, http.MethodPost, a.config.APIURL+method, bytes.NewReader(body))
 		if err != nil {
 			return "", err

@@ -23,7 +23,7 @@ func (a *Adapter) askProfile(ctx context.Context, id string) (people.Profile, er
 	if err != nil {
 		return people.Profile{}, err
 	}
-	return call(ctx, a, "users.info", func() (people.Profile, error) {
+	return a.call(ctx, "users.info", func() (people.Profile, error) {
 		user, err := a.api.GetUserInfoContext(ctx, id)
 		if code := errorCode(err); code == "user_not_found" || code == "user_not_visible" {
 			return people.Profile{Standing: guardrails.Departed}, nil
@@ -68,7 +68,7 @@ func (a *Adapter) Group(ctx context.Context, name string) ([]string, error) {
 
 func (a *Adapter) userGroups(ctx context.Context) ([]slackapi.UserGroup, error) {
 	return a.groups.get("", tolerated(a.groupCalls), func() ([]slackapi.UserGroup, error) {
-		return call(ctx, a, "usergroups.list", func() ([]slackapi.UserGroup, error) {
+		return a.call(ctx, "usergroups.list", func() ([]slackapi.UserGroup, error) {
 			return a.api.GetUserGroupsContext(ctx, slackapi.GetUserGroupsOptionIncludeUsers(true))
 		})
 	})
@@ -85,7 +85,7 @@ func tolerated(budget *rate.Limiter) time.Duration {
 
 // FindByEmail implements people.Source.
 func (a *Adapter) FindByEmail(ctx context.Context, email string) (string, error) {
-	return call(ctx, a, "users.lookupByEmail", func() (string, error) {
+	return a.call(ctx, "users.lookupByEmail", func() (string, error) {
 		user, err := a.api.GetUserByEmailContext(ctx, email)
 		if errorCode(err) == "users_not_found" {
 			return "", nil

@@ -97,7 +97,7 @@ func (a *Adapter) publishHome(ctx context.Context, sink bot.Sink, user string) {
 				view.Blocks.BlockSet = append(append(view.Blocks.BlockSet, drawn...), slackapi.NewDividerBlock())
 			}
 		}
-		_, err = call(ctx, a, "views.publish", func() (*slackapi.ViewResponse, error) {
+		_, err = a.call(ctx, "views.publish", func() (*slackapi.ViewResponse, error) {
 			return a.api.PublishViewContext(ctx, slackapi.PublishViewContextRequest{UserID: user, View: view})
 		})
 	}

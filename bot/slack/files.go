@@ -22,7 +22,7 @@ func (a *Adapter) Upload(ctx context.Context, thread conversation.Key, file conv
 	if len(file.Content) == 0 {
 		file.Content = []byte("\n") // Slack takes no empty file
 	}
-	slot, err := call(ctx, a, "files.getUploadURLExternal", func() (*slackapi.GetUploadURLExternalResponse, error) {
+	slot, err := a.call(ctx, "files.getUploadURLExternal", func() (*slackapi.GetUploadURLExternalResponse, error) {
 		return a.api.GetUploadURLExternalContext(ctx, slackapi.GetUploadURLExternalParameters{FileName: file.Name, FileSize: len(file.Content)})
 	})
 	if err != nil {
@@ -40,7 +40,7 @@ func (a *Adapter) Upload(ctx context.Context, thread conversation.Key, file conv
 // a new upload would.
 func (a *Adapter) share(ctx context.Context, to place, file slackapi.FileSummary) error {
 	complete := func() error {
-		_, err := call(ctx, a, "files.completeUploadExternal", func() (*slackapi.CompleteUploadExternalResponse, error) {
+		_, err := a.call(ctx, "files.completeUploadExternal", func() (*slackapi.CompleteUploadExternalResponse, error) {
 			return a.api.CompleteUploadExternalContext(ctx, slackapi.CompleteUploadExternalParameters{
 				Files: []slackapi.FileSummary{file}, Channel: to.channel, ThreadTimestamp: to.thread,
 			})

@@ -54,14 +54,14 @@ type messagePage struct {
 // read returns a page of a thread, or of the top level of a channel or direct chat.
 func (a *Adapter) read(ctx context.Context, in place, oldest, cursor string) (messagePage, error) {
 	if in.thread != "" {
-		return call(ctx, a, "conversations.replies", func() (page messagePage, err error) {
+		return a.call(ctx, "conversations.replies", func() (page messagePage, err error) {
 			page.messages, _, page.next, err = a.api.GetConversationRepliesContext(ctx, &slackapi.GetConversationRepliesParameters{
 				ChannelID: in.channel, Timestamp: in.thread, Oldest: oldest, Cursor: cursor, Limit: pageSize,
 			})
 			return page, err
 		})
 	}
-	return call(ctx, a, "conversations.history", func() (messagePage, error) {
+	return a.call(ctx, "conversations.history", func() (messagePage, error) {
 		history, err := a.api.GetConversationHistoryContext(ctx, &slackapi.GetConversationHistoryParameters{
 			ChannelID: in.channel, Oldest: oldest, Cursor: cursor, Limit: pageSize,
 		})

@@ -96,7 +96,7 @@ func (a *Adapter) onInteraction(ctx context.Context, sink bot.Sink, p interactio
 
 func (a *Adapter) respond(ctx context.Context, p interactionPayload, at place, response conversation.Response) (err error) {
 	if response.Form != nil {
-		_, err = call(ctx, a, "views.open", func() (*slackapi.ViewResponse, error) {
+		_, err = a.call(ctx, "views.open", func() (*slackapi.ViewResponse, error) {
 			return a.api.OpenViewContext(ctx, p.TriggerID, modal(response.Form))
 		})
 		if err != nil && response.Form.Action != conversation.SubmitReason {

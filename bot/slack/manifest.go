@@ -56,7 +56,7 @@ func Manifest(publicURL string) []byte {
 
 // Verify tries each token, and compares the bot's scopes with the manifest's.
 func (a *Adapter) Verify(ctx context.Context) error {
-	answer, err := call(ctx, a, "auth.test", func() (*slackapi.AuthTestResponse, error) { return a.api.AuthTestContext(ctx) })
+	answer, err := a.call(ctx, "auth.test", func() (*slackapi.AuthTestResponse, error) { return a.api.AuthTestContext(ctx) })
 	if err != nil {
 		return fmt.Errorf("slack.botToken: %w", err)
 	}

@@ -53,7 +53,7 @@ func (a *Adapter) locate(ctx context.Context, to bot.Destination) (place, error)
 }
 
 func (a *Adapter) openDirect(ctx context.Context, user string) (string, error) {
-	return call(ctx, a, "conversations.open", func() (string, error) {
+	return a.call(ctx, "conversations.open", func() (string, error) {
 		opened, _, _, err := a.api.OpenConversationContext(ctx, &slackapi.OpenConversationParameters{Users: []string{user}})
 		if err != nil {
 			return "", err

@@ -92,7 +92,7 @@ func (a *Adapter) identity(ctx context.Context) (*identity, error) {
 	if self := a.self.Load(); self != nil {
 		return self, nil
 	}
-	return call(ctx, a, "auth.test", func() (*identity, error) {
+	return a.call(ctx, "auth.test", func() (*identity, error) {
 		answer, err := a.api.AuthTestContext(ctx)
 		if err != nil {
 			return nil, err

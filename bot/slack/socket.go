@@ -70,7 +70,7 @@ func (a *Adapter) holdSocket(ctx context.Context, sink bot.Sink) error {
 }
 
 func (a *Adapter) dial(ctx context.Context) (*websocket.Conn, error) {
-	address, err := call(ctx, a, "apps.connections.open", func() (string, error) {
+	address, err := a.call(ctx, "apps.connections.open", func() (string, error) {
 		_, address, err := a.api.StartSocketModeContext(ctx)
 		return address, err
 	})

@@ -59,14 +59,14 @@ type outcome struct {
 	page *conversation.Card // of a file, to replace the card that was clicked
 }
 
-func notice(text string) outcome { return outcome{Response: conversation.Response{Notice: text}} }
+func notice(text string) outcome { return outcome{Notice: text} }
 
 func trouble(err error) outcome {
 	slog.Warn("could not answer a click in Teams", "error", err)
 	if refusal, ok := errors.AsType[*bot.Refused](err); ok {
 		return notice(refusal.Reason)
 	}
-	return outcome{Response: conversation.Response{Notice: "That did not work. Try again shortly.", Unsaved: true}}
+	return outcome{Notice: "That did not work. Try again shortly.", Unsaved: true}
 }
 
 func (h *handler) press(ctx context.Context, act *activity) outcome {

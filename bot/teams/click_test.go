@@ -79,7 +79,7 @@ func TestForm(t *testing.T) {
 		_, open := r.Modal(ben)
 		r.equal([]any{open, len(r.Messages()), r.Current(card).Edits}, []any{false, 1, 0})
 
-		kept, err := store.Values[conversation.Form](store.Begin(r.Context(), r.store), store.Range{Prefix: teams.KeptPrefix})
+		kept, err := store.Begin(r.Context(), r.store).Values[conversation.Form](store.Range{Prefix: teams.KeptPrefix})
 		r.must(err)
 		r.equal(kept[0].Fields[0].Value, "")
 

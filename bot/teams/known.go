@@ -129,7 +129,7 @@ func (a *Adapter) place(ctx context.Context, id string) (p place, known bool, er
 }
 
 func (a *Adapter) anyServiceURL(ctx context.Context) (string, error) {
-	places, err := store.Values[place](store.Begin(ctx, a.store), store.Range{Prefix: placeKey(""), Limit: 1})
+	places, err := store.Begin(ctx, a.store).Values[place](store.Range{Prefix: placeKey(""), Limit: 1})
 	if err != nil {
 		return "", err
 	}

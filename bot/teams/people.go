@@ -105,7 +105,7 @@ func (a *Adapter) Group(ctx context.Context, id string) ([]string, error) {
 
 // search looks for an object id or a sign-in name where that person was seen, and then in the bot's teams.
 func (a *Adapter) search(ctx context.Context, who string, known person) (member, error) {
-	teams, err := store.Values[string](store.Begin(ctx, a.store), store.Range{Prefix: teamKey(""), Limit: maxTeamsSearched})
+	teams, err := store.Begin(ctx, a.store).Values[string](store.Range{Prefix: teamKey(""), Limit: maxTeamsSearched})
 	if err != nil {
 		return member{}, err
 	}

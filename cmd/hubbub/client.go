@@ -96,7 +96,7 @@ func (r *received[T]) UnmarshalJSON(text []byte) error {
 
 func (r received[T]) printJSON() { fmt.Fprintf(stdout, "%s\n", r.raw) }
 
-func call[T any](ctx context.Context, c client, method, path string, body []byte) (answer received[T], err error) {
+func (c client) call[T any](ctx context.Context, method, path string, body []byte) (answer received[T], err error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	text, err := c.send(ctx, method, path, body, "application/json")
@@ -111,7 +111,7 @@ func call[T any](ctx context.Context, c client, method, path string, body []byte
 }
 
 // list shows visit the first limit items of a paged list, or with 0 all of them.
-func list[T any](ctx context.Context, c client, path string, query url.Values, limit uint, visit func(received[T])) error {
+func (c client) list[T any](ctx context.Context, path string, query url.Values, limit uint, visit func(received[T])) error {
 	const maxPage = 500
 	type page struct {
 		Items []received[T]
@@ -119,7 +119,7 @@ func list[T any](ctx context.Context, c client, path string, query url.Values, l
 	}
 	for seen := uint(0); limit == 0 || seen < limit; {
 		query.Set("limit", strconv.Itoa(int(min(cmp.Or(limit, seen+maxPage)-seen, maxPage))))
-		answer, err := call[page](ctx, c, http.MethodGet, path+"?"+query.Encode(), nil)
+		answer, err := c.call[page](ctx, http.MethodGet, path+"?"+query.Encode(), nil)
 		for _, item := range answer.value.Items {
 			visit(item)
 			seen++

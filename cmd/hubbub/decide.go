@@ -76,7 +76,7 @@ func (b ballot) cast(ctx context.Context, g globals, decision string, edits data
 	if err != nil {
 		return err
 	}
-	answer, err = call[wire.Run](ctx, server, http.MethodPost, runPath(r.ID)+"/approvals/"+url.PathEscape(pending.ID), body)
+	answer, err = server.call[wire.Run](ctx, http.MethodPost, runPath(r.ID)+"/approvals/"+url.PathEscape(pending.ID), body)
 	switch r = answer.value; {
 	case err != nil:
 		return err

@@ -43,7 +43,7 @@ func (c runCommand) Run(ctx context.Context, g globals) error {
 	if err != nil {
 		return err
 	}
-	answer, err := call[wire.Run](ctx, server, http.MethodPost, "/runs", body)
+	answer, err := server.call[wire.Run](ctx, http.MethodPost, "/runs", body)
 	if err == nil && !c.NoWait {
 		answer, err = follow(ctx, server, answer)
 	}

@@ -20,7 +20,7 @@ func runPath(id string) string {
 }
 
 func (c client) run(ctx context.Context, id string) (received[wire.Run], error) {
-	return call[wire.Run](ctx, c, http.MethodGet, runPath(id), nil)
+	return c.call[wire.Run](ctx, http.MethodGet, runPath(id), nil)
 }
 
 // outcome is nil unless the run has ended badly.
@@ -114,7 +114,7 @@ func (c runsCommand) Run(ctx context.Context, g globals) error {
 
 func (c runsCommand) list(ctx context.Context, server client) error {
 	found := false
-	err := list(ctx, server, "/runs", url.Values{"status": {c.Status}, "automation": {c.Automation}}, c.Limit, func(item received[wire.Summary]) {
+	err := server.list(ctx, "/runs", url.Values{"status": {c.Status}, "automation": {c.Automation}}, c.Limit, func(item received[wire.Summary]) {
 		if found = true; c.JSON {
 			item.printJSON()
 			return
@@ -138,7 +138,7 @@ func (c auditCommand) Run(ctx context.Context, g globals) error {
 	if err != nil {
 		return err
 	}
-	return list(ctx, server, "/audit", url.Values{}, c.Limit, func(item received[audit.Entry]) {
+	return server.list(ctx, "/audit", url.Values{}, c.Limit, func(item received[audit.Entry]) {
 		if c.JSON {
 			item.printJSON()
 			return

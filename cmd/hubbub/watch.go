@@ -92,7 +92,8 @@ func (w folderWatch) await(ctx context.Context, hangups <-chan os.Signal) {
 			if !w.concerns(event) {
 				continue
 			}
-		case <-lost:
+		case err := <-lost:
+			slog.Warn("changes to files may have been missed, so all are read again", "error", err)
 		case <-quiet:
 			return
 		case <-latest:

@@ -85,5 +85,5 @@ func (l Log) Page(ctx context.Context, after string, limit int) ([]Entry, error)
 	if after != "" {
 		page.After = prefix + after
 	}
-	return store.Values[Entry](store.Begin(ctx, l.Store), page)
+	return store.Begin(ctx, l.Store).Values[Entry](page)
 }

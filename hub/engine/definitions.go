@@ -49,7 +49,7 @@ func (e *Engine) forgetDefinitions(ctx context.Context, cutoff time.Time) error 
 func (e *Engine) definitionsUsedBefore(ctx context.Context, cutoff time.Time) (map[string]bool, error) {
 	used := map[string]bool{}
 	for page := (store.Range{Prefix: string(run.All), Limit: 200}); ; {
-		runs, err := store.Values[run.Run](store.Begin(ctx, e.Store), page)
+		runs, err := store.Begin(ctx, e.Store).Values[run.Run](page)
 		if err != nil || len(runs) == 0 {
 			return used, err
 		}

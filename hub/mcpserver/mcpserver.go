@@ -43,12 +43,12 @@ func (s Server) Handler() http.Handler {
 	offered := server.NewMCPServer("hubbub", s.Version, server.WithInstructions(instructions), server.WithToolCapabilities(false),
 		server.WithInputSchemaValidation(), server.WithToolResultSizeLimit(maxResult), server.WithRecovery())
 	offered.AddTools(
-		serve(s, tools.SearchAutomations, s.searchAutomations),
-		serve(s, tools.GetAutomation, s.getAutomation),
-		serve(s, tools.RunAutomation, s.runAutomation),
-		serve(s, tools.GetRun, s.getRun),
-		serve(s, tools.ListRuns, s.listRuns),
-		serve(s, tools.ControlRun, s.controlRun),
+		s.serve(tools.SearchAutomations, s.searchAutomations),
+		s.serve(tools.GetAutomation, s.getAutomation),
+		s.serve(tools.RunAutomation, s.runAutomation),
+		s.serve(tools.GetRun, s.getRun),
+		s.serve(tools.ListRuns, s.listRuns),
+		s.serve(tools.ControlRun, s.controlRun),
 	)
 	transport := server.NewStreamableHTTPServer(offered, server.WithStateLess(true), server.WithDisableStreaming(true),
 		server.WithMaxRequestBodyBytes(wire.MaxBody), server.WithStreamableHTTPLogger(slog.Default()),
@@ -62,7 +62,7 @@ func (s Server) Handler() http.Handler {
 }
 
 // serve offers a tool, whose answer is a body and a sentence about it.
-func serve[T any](s Server, t tools.Tool, answer func(context.Context, call) (T, string, error)) server.ServerTool {
+func (s Server) serve[T any](t tools.Tool, answer func(context.Context, call) (T, string, error)) server.ServerTool {
 	tool := mcp.NewToolWithRawSchema(t.Name, t.Summary+" "+t.Guidance, t.Schema())
 	tool.Title = t.Title
 	// What a run does is up to its automation, so requesting one claims the worst.

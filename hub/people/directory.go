@@ -102,7 +102,7 @@ func (d *Directory) Identify(ctx context.Context, via string, age Age) (guardrai
 	case "automation":
 		return Unowned(id), nil
 	}
-	profile, err := lookUp(ctx, d, d.profiles, via, age, Source.Profile)
+	profile, err := d.lookUp(ctx, d.profiles, via, age, Source.Profile)
 	if err != nil {
 		return guardrails.Person{}, err
 	}
@@ -155,7 +155,7 @@ func include(list []string, item string) []string {
 }
 
 // lookUp asks the platform that address names, through a cache.
-func lookUp[T any](ctx context.Context, d *Directory, c *cache[T], address string, age Age,
+func (d *Directory) lookUp[T any](ctx context.Context, c *cache[T], address string, age Age,
 	ask func(Source, context.Context, string) (T, error),
 ) (T, error) {
 	platform, id, _ := strings.Cut(address, ":")

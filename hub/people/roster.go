@@ -14,7 +14,7 @@ import (
 func (d *Directory) Roster(ctx context.Context, names []string, age Age) (guardrails.Roster, error) {
 	entries, platformGroups := d.Expand(names)
 	for _, group := range platformGroups {
-		ids, err := lookUp(ctx, d, d.members, group, age, Source.Group)
+		ids, err := d.lookUp(ctx, d.members, group, age, Source.Group)
 		if err != nil {
 			return nil, err
 		}
@@ -77,7 +77,7 @@ func (d *Directory) Account(ctx context.Context, entry, preferred string) (strin
 			return accounts[i], nil
 		}
 		if email != "" {
-			if id, err := lookUp(ctx, d, d.byEmail, platform+":"+email, Recent, Source.FindByEmail); err != nil || id != "" {
+			if id, err := d.lookUp(ctx, d.byEmail, platform+":"+email, Recent, Source.FindByEmail); err != nil || id != "" {
 				return platform + ":" + id, err
 			}
 		}

@@ -38,18 +38,18 @@ type route struct {
 
 func (a api) routes() []route {
 	routes := []route{
-		{http.MethodGet, "/automations", serve(a, http.StatusOK, a.searchAutomations)},
-		{http.MethodGet, "/automations/{id}", serve(a, http.StatusOK, a.getAutomation)},
-		{http.MethodPost, "/files", serve(a, http.StatusCreated, a.upload)},
-		{http.MethodPost, "/runs", serve(a, http.StatusCreated, a.startRun)},
-		{http.MethodGet, "/runs", serve(a, http.StatusOK, a.listRuns)},
-		{http.MethodGet, "/runs/{id}", serve(a, http.StatusOK, a.getRun)},
-		{http.MethodPost, "/runs/{id}/approvals/{approvalId}", serve(a, http.StatusOK, a.decide)},
-		{http.MethodGet, "/audit", serve(a, http.StatusOK, a.listAudit)},
-		{http.MethodGet, "/openapi.json", serve(a, http.StatusOK, describeAPI)},
+		{http.MethodGet, "/automations", a.serve(http.StatusOK, a.searchAutomations)},
+		{http.MethodGet, "/automations/{id}", a.serve(http.StatusOK, a.getAutomation)},
+		{http.MethodPost, "/files", a.serve(http.StatusCreated, a.upload)},
+		{http.MethodPost, "/runs", a.serve(http.StatusCreated, a.startRun)},
+		{http.MethodGet, "/runs", a.serve(http.StatusOK, a.listRuns)},
+		{http.MethodGet, "/runs/{id}", a.serve(http.StatusOK, a.getRun)},
+		{http.MethodPost, "/runs/{id}/approvals/{approvalId}", a.serve(http.StatusOK, a.decide)},
+		{http.MethodGet, "/audit", a.serve(http.StatusOK, a.listAudit)},
+		{http.MethodGet, "/openapi.json", a.serve(http.StatusOK, describeAPI)},
 	}
 	for _, verb := range engine.Verbs {
-		routes = append(routes, route{http.MethodPost, "/runs/{id}/" + string(verb), serve(a, http.StatusOK, a.control(verb))})
+		routes = append(routes, route{http.MethodPost, "/runs/{id}/" + string(verb), a.serve(http.StatusOK, a.control(verb))})
 	}
 	return routes
 }
@@ -60,13 +60,13 @@ func Handler(h *hub.Hub) http.Handler {
 	for _, r := range a.routes() {
 		mux.Handle(r.method+" /api/v2"+r.path, r.handler)
 	}
-	mux.Handle("/api/v2/", serve(a, 0, func(c call) (struct{}, error) {
+	mux.Handle("/api/v2/", a.serve(0, func(c call) (struct{}, error) {
 		return struct{}{}, guardrails.Errorf(guardrails.NotFound, "There is no %s %s. Check the method and the path.", c.Method, c.URL.Path)
 	}))
 	return mux
 }
 
-func serve[T any](a api, status int, answer func(call) (T, error)) http.Handler {
+func (a api) serve[T any](status int, answer func(call) (T, error)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		who, ok := wire.Authenticate(w, r, "token", a.hub.People.ByToken)
 		if !ok {
@@ -93,7 +93,7 @@ func (c call) content(limit int64) ([]byte, error) {
 }
 
 // read refuses unknown fields: a misspelt modifiedInput would approve the old values.
-func read[T any](c call) (body T, err error) {
+func (c call) read[T any]() (body T, err error) {
 	text, err := c.content(wire.MaxBody)
 	if err != nil {
 		return body, err

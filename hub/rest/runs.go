@@ -21,7 +21,7 @@ type startBody struct {
 }
 
 func (a api) startRun(c call) (wire.Run, error) {
-	body, err := read[startBody](c)
+	body, err := c.read[startBody]()
 	switch {
 	case err != nil:
 		return wire.Run{}, err
@@ -48,7 +48,7 @@ type decisionBody struct {
 }
 
 func (a api) decide(c call) (wire.Run, error) {
-	body, err := read[decisionBody](c)
+	body, err := c.read[decisionBody]()
 	approve := strings.EqualFold(body.Decision, "approve")
 	switch {
 	case err != nil:
@@ -60,7 +60,7 @@ func (a api) decide(c call) (wire.Run, error) {
 	}
 	return a.change(c, func(tx *store.Tx) (*run.Run, error) {
 		return a.hub.Decide(tx, engine.Decision{
-			Ballot:  engine.Ballot{By: c.by, Run: c.PathValue("id"), Approval: c.PathValue("approvalId")},
+			By: c.by, Run: c.PathValue("id"), Approval: c.PathValue("approvalId"),
 			Approve: approve, Reason: body.Reason, Changes: body.ModifiedInput,
 		})
 	})

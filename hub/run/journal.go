@@ -61,7 +61,7 @@ func (r *Run) EndItem(tx *store.Tx, output data.Object) {
 
 // Items returns the outputs that EndItem has committed.
 func (r *Run) Items(tx *store.Tx) ([]data.Object, error) {
-	return store.Values[data.Object](tx, store.Range{Prefix: JournalKey(r.ID, "item", r.Scope(), "")})
+	return tx.Values[data.Object](store.Range{Prefix: JournalKey(r.ID, "item", r.Scope(), "")})
 }
 
 // Steps returns the ended steps, in the order of the definition.
@@ -69,7 +69,7 @@ func (r *Run) Steps(tx *store.Tx) ([]Step, error) {
 	if r.Journaled == 0 {
 		return nil, nil
 	}
-	return store.Values[Step](tx, store.Range{Prefix: JournalKey(r.ID, "step", "")})
+	return tx.Values[Step](store.Range{Prefix: JournalKey(r.ID, "step", "")})
 }
 
 // CopySteps journals the steps ahead of the next as they ended in an earlier run.
@@ -93,7 +93,7 @@ func (r *Run) Publish(tx *store.Tx, n int, line string, entry data.Object) {
 
 // Published returns the entries of the current step's timeline.
 func (r *Run) Published(tx *store.Tx) ([]data.Object, error) {
-	return store.Values[data.Object](tx, store.Range{Prefix: JournalKey(r.ID, "live", numbered(r.Next), "")})
+	return tx.Values[data.Object](store.Range{Prefix: JournalKey(r.ID, "live", numbered(r.Next), "")})
 }
 
 // AddPost journals a message for the chat.

@@ -95,7 +95,7 @@ func (f *Folders) Announce(tx *store.Tx) {
 
 // Localiser turns any node's paths of these runs' folders into this node's.
 func (f *Folders) Localiser(ctx context.Context, ids []string) (*strings.Replacer, error) {
-	roots, err := store.Values[string](store.Begin(ctx, f.store), store.Range{Prefix: rootPrefix})
+	roots, err := store.Begin(ctx, f.store).Values[string](store.Range{Prefix: rootPrefix})
 	var pairs []string
 	for _, root := range append(roots, f.root) { // its own too, as another's may be the end of it
 		for _, id := range ids {

@@ -67,7 +67,7 @@ func (b lateBot) publish(trigger string) {
 // wantRuns checks when every run so far was started.
 func (b lateBot) wantRuns(want ...string) {
 	b.t.Helper()
-	runs, err := store.Values[run.Run](store.Begin(b.t.Context(), b.store), store.Range{Prefix: string(run.All)})
+	runs, err := store.Begin(b.t.Context(), b.store).Values[run.Run](store.Range{Prefix: string(run.All)})
 	b.must(err)
 	var got []string
 	for _, r := range runs {

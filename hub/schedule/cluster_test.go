@@ -55,7 +55,7 @@ func (noop) Run(context.Context, action.Call) (action.Result, error) { return ac
 
 var (
 	noops = spec.World{Actions: action.Set{"noop": noop{}}}
-	ana   = engine.Caller{Person: guardrails.Person{ID: "ana", Via: "token:ana"}}
+	ana   = engine.Caller{ID: "ana", Via: "token:ana"}
 )
 
 func inACluster(t *testing.T, test func(*cluster)) {
@@ -168,7 +168,7 @@ func (c *cluster) until(clock string) {
 // wantRuns checks the minute of every run so far, and that nothing was skipped.
 func (c *cluster) wantRuns(want string) {
 	c.t.Helper()
-	runs, err := store.Values[run.Run](store.Begin(c.t.Context(), c.Store), store.Range{Prefix: string(run.All)})
+	runs, err := store.Begin(c.t.Context(), c.Store).Values[run.Run](store.Range{Prefix: string(run.All)})
 	c.must(err)
 	var minutes []string
 	for _, r := range runs {

@@ -84,7 +84,7 @@ func (s *Scheduler) fileRecords() (records []record) {
 
 // records returns those in the store, and those that the catalog has gained since.
 func (s *Scheduler) records(tx *store.Tx) ([]record, error) {
-	records, err := store.Values[record](tx, store.Range{Prefix: key("")})
+	records, err := tx.Values[record](store.Range{Prefix: key("")})
 	stored := map[string]bool{}
 	for _, r := range records {
 		stored[r.ID] = true

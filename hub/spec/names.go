@@ -28,7 +28,7 @@ func (p parser) checkNames(at yamlfile.Place, step int, expressions ...*guardrai
 // CheckRule faults the names that a policy rule can read in no run. Which inputs
 // and steps there are depends on the automation.
 func CheckRule(at yamlfile.Place, when *guardrails.Expression, secrets []string) {
-	p := parser{World: World{Secrets: secrets}, locals: []string{"item", "index"}}
+	p := parser{Secrets: secrets, locals: []string{"item", "index"}}
 	for _, path := range when.Paths() {
 		if path[0] == "inputs" || path[0] == "steps" {
 			continue

@@ -53,7 +53,7 @@ func (p parser) optionSource(w *writtenSource, at yamlfile.Place) *OptionSource 
 	case !unrated && !OnlyReads(name, about, w.With):
 		at.Key("action").Faultf("this call of %s may change something, and options are listed before anyone confirms: use one that only reads", name)
 	}
-	call := Step{Action: name, Written: w.With, Arguments: Arguments{About: about}}
+	call := Step{Action: name, Written: w.With, About: about}
 	p.arguments(&call, at.Key("with"), 0)
 	source.Arguments, source.OpenHost = call.Arguments, call.OpenHost
 	for _, arg := range call.given {

@@ -28,7 +28,7 @@ func (f *File) decode(node *yaml.Node, v reflect.Value, depth int) {
 		v.Set(reflect.New(v.Type().Elem()))
 		v = v.Elem()
 	}
-	_, isText := v.Addr().Interface().(encoding.TextUnmarshaler)
+	_, isText := reflect.TypeAssert[encoding.TextUnmarshaler](v.Addr())
 	switch kind := v.Kind(); {
 	case kind == reflect.Interface && node.Kind != yaml.ScalarNode:
 		container := reflect.New(reflect.TypeFor[map[string]any]()).Elem()
@@ -176,7 +176,7 @@ func (f *File) decodeScalar(node *yaml.Node, v reflect.Value) (err error) {
 			return err
 		}
 	}
-	if custom, ok := v.Addr().Interface().(encoding.TextUnmarshaler); ok {
+	if custom, ok := reflect.TypeAssert[encoding.TextUnmarshaler](v.Addr()); ok {
 		return custom.UnmarshalText([]byte(text))
 	}
 	switch v.Kind() {

@@ -19,7 +19,7 @@ import (
 )
 
 // URL is a base URL for use with Server.Client. It resolves nowhere.
-const URL = "http://model.invalid/v1"
+const URL = "https://model.invalid/v1"
 
 // Server is an http.Handler that gives scripted replies in order. It starts no goroutines.
 type Server struct {

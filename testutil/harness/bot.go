@@ -198,10 +198,7 @@ func (b *Bot) Store() store.Store { return b.store }
 func (b *Bot) Settle() { b.Wait(100 * time.Millisecond) }
 
 // Wait moves time on.
-func (b *Bot) Wait(d time.Duration) {
-	time.Sleep(d)
-	synctest.Wait()
-}
+func (b *Bot) Wait(d time.Duration) { synctest.Sleep(d) }
 
 func (b *Bot) must(err error) {
 	b.t.Helper()

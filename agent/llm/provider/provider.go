@@ -77,6 +77,8 @@ func (c Config) urlFault() string {
 	switch {
 	case err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https":
 		return "baseUrl must be an http or https address, such as http://127.0.0.1:11434/v1."
+	case c.Type == "openai" && u.Scheme != "https": // its SDK would refuse every call
+		return "baseUrl must be https for type openai. For a server on plain http, use type compatible."
 	case u.User != nil || strings.ContainsAny(c.BaseURL, "?#"):
 		return "baseUrl must have no user, password, query or fragment: a key belongs in apiKey."
 	}

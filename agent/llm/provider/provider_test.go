@@ -2,6 +2,7 @@ package provider_test
 
 import (
 	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
@@ -23,6 +24,7 @@ func TestValidate(t *testing.T) {
 		"use openai, anthropic":    {Type: "ollama"},
 		"baseUrl must be":          {Type: "compatible"},
 		"v1. apiKey is missing":    {Type: "openai", BaseURL: "localhost:11434"},
+		"use type compatible":      {Type: "openai", BaseURL: "http://127.0.0.1:11434/v1", APIKey: key},
 		"no user, password":        {Type: "compatible", BaseURL: "https://me:" + key + "@model.invalid"},
 		"a key belongs in apiKey":  {Type: "compatible", BaseURL: fakemodel.URL + "?key=" + key},
 		"remove /chat/completions": {Type: "compatible", BaseURL: fakemodel.URL + "/chat/completions"},
@@ -38,9 +40,16 @@ func TestValidate(t *testing.T) {
 func TestOverHTTP(t *testing.T) {
 	for kind, path := range map[string]string{"compatible": "/v1/", "openai": "/v1", "anthropic": ""} {
 		fake := fakemodel.New(key)
-		server := httptest.NewServer(fake)
+		server := httptest.NewUnstartedServer(fake)
 		t.Cleanup(server.Close)
-		model, err := provider.New(provider.Config{Type: kind, BaseURL: server.URL + path, APIKey: key}, nil)
+		var client *http.Client
+		if kind == "openai" {
+			server.StartTLS()
+			client = server.Client()
+		} else {
+			server.Start()
+		}
+		model, err := provider.New(provider.Config{Type: kind, BaseURL: server.URL + path, APIKey: key}, client)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -56,7 +56,7 @@ func TestABadReloadChangesNothingAndIsToldOnce(t *testing.T) {
 	} {
 		succeed(t, os.WriteFile(filepath.Join(a.setup.Automations, c.file), []byte(c.text), 0o600))
 		reloader.Reload(t.Context())
-		told, err := store.Values[notice.Notice](store.Begin(t.Context(), a.hub.Store), store.Range{Prefix: notice.Key("")})
+		told, err := store.Begin(t.Context(), a.hub.Store).Values[notice.Notice](store.Range{Prefix: notice.Key("")})
 		succeed(t, err)
 		if a.hub.Catalog.Get("a") == nil || (a.hub.Catalog.Get("b") != nil) != c.hasB {
 			t.Errorf("change %d: the catalog is wrong", i)
