@@ -72,8 +72,9 @@ func (h *bot) measureAtScale(b *testing.B, w workspace) {
 
 // catchUp lets the bot do what has fallen due while the store was filled, which is the daily tidying.
 func (h *bot) catchUp(b *testing.B) {
+	const idle = 150 * time.Millisecond // of CPU a second: on PostgreSQL a node never quite rests, as River polls
 	h.start(b)
-	for spent := -time.Second; h.cpu(b) > spent+tick; time.Sleep(time.Second) {
+	for spent := -time.Second; h.cpu(b) > spent+idle; time.Sleep(time.Second) {
 		spent = h.cpu(b)
 	}
 	b.Logf("starting and catching up took %v of CPU", h.cpu(b))
