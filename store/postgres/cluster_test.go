@@ -147,6 +147,22 @@ func TestALostTicketIsReplaced(t *testing.T) {
 	}
 }
 
+func TestAJobGetsItsTicketOnlyAsItDrawsNear(t *testing.T) {
+	t.Parallel()
+	url := pgtest.Database(t)
+	s, _ := open(t, url)
+	must(t, s.Commit(t.Context(), &store.Batch{Wakes: []store.Wake{{Kind: "test", Key: "a", At: time.Now().Add(time.Hour)}}}))
+	var tickets int
+	if pgtest.Exec(t, url, `SELECT count(*) FROM river_job`, &tickets); tickets != 0 {
+		t.Errorf("River has %d tickets an hour early", tickets)
+	}
+	var due time.Time
+	pgtest.Exec(t, url, `UPDATE hubbub_job SET due = now() + interval '2 seconds' RETURNING due`, &due)
+	if got := receive(t, work(t, s)); got.Key != "a" || got.Repeat || time.Now().Before(due) {
+		t.Errorf("got %+v with %v to go, want a first call of a when it is due", got.Job, time.Until(due))
+	}
+}
+
 func TestACrashOfTheDatabaseIsOnlyAPause(t *testing.T) {
 	server := pgtest.NewServer(t)
 	s, _ := open(t, server.URL)

@@ -27,7 +27,7 @@ const (
 
 // Every query has an index, which a plan made while its table was small would
 // not use. Every join is of a few rows, but River's fetch would be planned to merge
-// with every ticket that waits. The time-outs free the locks of a node that has stalled inside River.
+// with every ticket. The time-outs free the locks of a node that has stalled inside River.
 const settings = `
 	SET enable_seqscan = off; SET enable_mergejoin = off; SET enable_hashjoin = off;
 	SET jit = off; SET plan_cache_mode = force_generic_plan;

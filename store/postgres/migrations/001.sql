@@ -61,11 +61,16 @@ END $$;
 
 -- hubbub_ticket replaces a job's ticket with one for its due time. It is
 -- "available" even if that is later: River's "scheduled" can run seconds late.
+-- River's fetch reads past every such ticket, so a job that is far off gets none until hubbub_reap finds it near.
 CREATE FUNCTION hubbub_ticket(job hubbub_job) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     IF job.ticket IS NOT NULL THEN
         DELETE FROM river_job WHERE id = (
             SELECT id FROM river_job WHERE id = job.ticket AND state = 'available' FOR UPDATE SKIP LOCKED);
+    END IF;
+    IF job.due > clock_timestamp() + interval '10 seconds' THEN
+        UPDATE hubbub_job SET ticket = NULL WHERE id = job.id AND ticket IS NOT NULL;
+        RETURN;
     END IF;
     INSERT INTO river_job (kind, queue, args, state, scheduled_at, max_attempts)
     VALUES ('hubbub', job.kind, jsonb_build_object('job', job.id), 'available', job.due, 1)
@@ -162,7 +167,7 @@ BEGIN
     END IF;
 END $$;
 
--- hubbub_reap frees the jobs of leases that have ended, and replaces lost tickets.
+-- hubbub_reap frees the jobs of leases that have ended, and issues the tickets that are lost or now needed.
 CREATE FUNCTION hubbub_reap() RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     ended bigint;
@@ -178,8 +183,8 @@ BEGIN
     END LOOP;
     FOR job IN
         SELECT * FROM hubbub_job j
-        WHERE epoch IS NULL AND due < now() - interval '1 second'
-            AND (SELECT state FROM river_job WHERE id = j.ticket) IS DISTINCT FROM 'available'
+        WHERE epoch IS NULL AND due < now() + interval '5 seconds' AND (ticket IS NULL
+            OR due < now() - interval '1 second' AND (SELECT state FROM river_job WHERE id = j.ticket) IS DISTINCT FROM 'available')
         FOR UPDATE SKIP LOCKED
     LOOP
         PERFORM hubbub_ticket(job);
