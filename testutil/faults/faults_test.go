@@ -12,11 +12,12 @@ import (
 )
 
 var (
-	seed     = flag.Uint64("seed", 1, "decides the tasks and the faults")
-	tasks    = flag.Int("tasks", 300, "tasks on each store")
-	kills    = flag.Int("kills", 8, "SIGKILLs on each store; every 40 bring one more of each larger fault")
-	minutes  = flag.Int("minutes", 1, "occurrences of each schedule in TestFailover, with a kill at each")
-	patience = flag.Duration("patience", 150*time.Second, "how long a task may take before it counts as lost")
+	seed    = flag.Uint64("seed", 1, "decides the tasks and the faults")
+	tasks   = flag.Int("tasks", 300, "tasks on each store")
+	kills   = flag.Int("kills", 8, "SIGKILLs on each store; every 40 bring one more of each larger fault")
+	minutes = flag.Int("minutes", 1, "occurrences of each schedule in TestFailover, with a kill at each")
+	// A task can queue at a lock behind many takeovers, or wait for a Stop button while 429s keep progress back.
+	patience = flag.Duration("patience", 5*time.Minute, "how long a task may take before it counts as lost")
 )
 
 func TestFaults(t *testing.T) {
