@@ -28,6 +28,7 @@ import (
 	"hubbub/hub/spec"
 	"hubbub/store"
 	"hubbub/store/bolt"
+	"hubbub/testutil/fakemodel"
 )
 
 // A plant is the real engine, store and model client around an agent that makes
@@ -60,7 +61,7 @@ func newPlant(tb testing.TB, providerType string, calls int, risk action.Risk) *
 	must(tb, err)
 	tb.Cleanup(func() { must(tb, file.Close()) })
 	p := &plant{Store: file, tb: tb, providerType: providerType, calls: calls, risk: risk, moved: make(chan struct{}, 1)}
-	config := provider.Config{Type: providerType, BaseURL: "https://model.invalid/v1", APIKey: "key"}
+	config := provider.Config{Type: providerType, BaseURL: fakemodel.URL, APIKey: "key"}
 	model, err := provider.New(config, &http.Client{Transport: p})
 	must(tb, err)
 	world := spec.World{Actions: action.Set{"probe": p, loop.Name: loop.New(&models.Set{
